@@ -1,0 +1,8 @@
+# libc alone: this code runs inside other people's programs.
+add_library(rocreg-base STATIC
+  finder.c guard.c index.c loader-state.c log.c maps.c objects.c pool.c reasons.c remote.c
+  settings.c span.c symbols.c tool-list.c)
+target_include_directories(rocreg-base PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(rocreg-base PRIVATE -fvisibility=hidden -ffunction-sections)
+target_link_libraries(rocreg-base
+  PUBLIC rocprofiler-register-headers Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,19 @@
+/*
+ * How other programs find their way into a live shim, whatever its build and even if its file is
+ * gone: this struct lies in the shim's writable data, where its magic can be searched for.
+ * It only grows at the end.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#define SHIM_NAME "librocprofiler-register.so"
+#define ANCHOR_MAGIC "rocreg anchor 1"
+
+struct anchor {
+	char magic[16];
+	const struct anchor *self; /* tells the real thing from a stray copy of the magic */
+	uint64_t size;
+	char version[16];
+	struct reason *const *reasons;
+};

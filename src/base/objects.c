@@ -1,0 +1,166 @@
+#include "base/objects.h"
+
+#include <dlfcn.h>
+#include <sys/auxv.h>
+
+#include "base/guard.h"
+#include "base/loader-state.h"
+#include "base/macro.h"
+#include "base/span.h"
+
+int objects_walk(int (*visit)(struct dl_phdr_info *object, size_t size, void *data), void *data)
+{
+	int result;
+
+	guard_lock();
+	result = loader_is_usable() ? dl_iterate_phdr(visit, data) : 0;
+	guard_unlock();
+	return result;
+}
+
+struct hold {
+	void (*work)(struct generation now, void *data);
+	void *data;
+};
+
+static struct generation last_seen;
+
+static int work_while_held(struct dl_phdr_info *object, UNUSED size_t size, void *data)
+{
+	const struct hold *hold = data;
+
+	last_seen = (struct generation){ object->dlpi_adds, object->dlpi_subs };
+	hold->work(last_seen, hold->data);
+	return 1;
+}
+
+void objects_hold(void (*work)(struct generation now, void *data), void *data)
+{
+	struct hold hold = { work, data };
+
+	guard_lock();
+	if (!objects_walk(work_while_held, &hold))
+		work(last_seen, data);
+	guard_unlock();
+}
+
+static void copy_generation(struct generation now, void *data)
+{
+	*(struct generation *)data = now;
+}
+
+struct generation objects_generation(void)
+{
+	struct generation generation;
+
+	objects_hold(copy_generation, &generation);
+	return generation;
+}
+
+struct address_range object_range(const struct dl_phdr_info *object)
+{
+	struct address_range range = { 0 };
+
+	/* ELF keeps loaded segments in ascending order. */
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+
+		if (segment->p_type != PT_LOAD)
+			continue;
+		if (!range.end)
+			range.start = object->dlpi_addr + segment->p_vaddr;
+		range.end = object->dlpi_addr + segment->p_vaddr + segment->p_memsz;
+	}
+	return range;
+}
+
+const ElfW(Phdr) *object_segment(const struct dl_phdr_info *object, const void *address)
+{
+	uintptr_t offset = (uintptr_t)address - object->dlpi_addr;
+
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+
+		if (segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz)
+			return segment;
+	}
+	return NULL;
+}
+
+struct search {
+	const void *address;
+	struct object_copy *copy;
+};
+
+static int copy_if_holder(struct dl_phdr_info *object, UNUSED size_t size, void *data)
+{
+	struct search *search = data;
+
+	if (!object_segment(object, search->address))
+		return 0;
+	search->copy->info = *object;
+	search->copy->info.dlpi_name = search->copy->name;
+	search->copy->range = object_range(object);
+	span_copy(span_of(object->dlpi_name), search->copy->name, sizeof(search->copy->name));
+	return 1;
+}
+
+bool objects_find(const void *address, struct object_copy *copy)
+{
+	struct search search = { address, copy };
+
+	return objects_walk(copy_if_holder, &search);
+}
+
+const char *object_label(const char *name)
+{
+	const char *started_as = *name ? name : (const char *)getauxval(AT_EXECFN);
+
+	return started_as ? started_as : "the program";
+}
+
+static void *open_if_at(const char *name, uintptr_t base)
+{
+	void *handle = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+	struct link_map *map;
+
+	if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_addr == base)
+		return handle;
+	if (handle)
+		dlclose(handle);
+	dlerror();
+	return NULL;
+}
+
+void *object_pin(const char *name, uintptr_t base)
+{
+	void *program;
+
+	if (!loader_is_usable())
+		return NULL;
+	/* The executable opens only as null, though musl gives it a name. */
+	program = open_if_at(NULL, base);
+	return program || !*name ? program : open_if_at(name, base);
+}
+
+const char *object_name(void *handle)
+{
+	struct link_map *map;
+
+	return dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+}
+
+void object_make_global(void *handle)
+{
+	if (!dlopen(object_name(handle), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL))
+		dlerror();
+}
+
+void *object_symbol(void *handle, const char *name)
+{
+	void *symbol = dlsym(handle, name);
+
+	if (!symbol)
+		dlerror();
+	return symbol;
+}

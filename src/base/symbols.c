@@ -1,0 +1,141 @@
+#include "base/symbols.h"
+
+#include "base/macro.h"
+
+struct gnu_hash {
+	uint32_t bucket_count;
+	uint32_t first_symbol;
+	uint32_t filter_words;
+	uint32_t filter_shift;
+	ElfW(Addr) filter[]; /* then the buckets, then one chain word per symbol */
+};
+
+struct sysv_hash {
+	uint32_t bucket_count;
+	uint32_t symbol_count;
+	uint32_t buckets[]; /* then one chain word per symbol */
+};
+
+bool symbols_open(struct symbols *symbols, const struct dl_phdr_info *object)
+{
+	*symbols = (struct symbols){ .base = object->dlpi_addr };
+	for (size_t i = 0; i < object->dlpi_phnum && !symbols->dynamic; i++) {
+		if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
+			symbols->dynamic = (void *)(symbols->base + object->dlpi_phdr[i].p_vaddr);
+	}
+
+	for (const ElfW(Dyn) *entry = symbols->dynamic; entry && entry->d_tag; entry++) {
+		if (entry->d_tag == DT_SYMTAB)
+			symbols->table = symbols_pointer(symbols, entry);
+		else if (entry->d_tag == DT_STRTAB)
+			symbols->strings = symbols_pointer(symbols, entry);
+		else if (entry->d_tag == DT_GNU_HASH)
+			symbols->gnu_hash = symbols_pointer(symbols, entry);
+		else if (entry->d_tag == DT_HASH)
+			symbols->sysv_hash = symbols_pointer(symbols, entry);
+		if (symbols->table && symbols->strings && symbols->gnu_hash)
+			return true;
+	}
+	return symbols->table && symbols->strings && symbols->sysv_hash;
+}
+
+static bool defines(const struct symbols *symbols, uint32_t index, const char *name)
+{
+	const ElfW(Sym) *symbol = &symbols->table[index];
+
+	return symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL &&
+	       streq(symbols->strings + symbol->st_name, name);
+}
+
+uint32_t symbols_hash(const char *name)
+{
+	uint32_t hash = 5381;
+
+	for (; *name; name++)
+		hash = hash * 33 + (unsigned char)*name;
+	return hash;
+}
+
+static const ElfW(Sym) *find_gnu(const struct symbols *symbols, const char *name, uint32_t hash)
+{
+	const struct gnu_hash *table = (const void *)symbols->gnu_hash;
+	const unsigned int word_bits = 8 * sizeof(table->filter[0]);
+	const uint32_t *buckets = (const void *)(table->filter + table->filter_words);
+	const uint32_t *chain = buckets + table->bucket_count;
+	ElfW(Addr) word;
+	uint32_t index;
+
+	if (!table->bucket_count || !table->filter_words)
+		return NULL;
+	word = table->filter[(hash / word_bits) & (table->filter_words - 1)];
+	if (!((word >> (hash % word_bits)) & (word >> ((hash >> table->filter_shift) % word_bits)) &
+	      1))
+		return NULL;
+
+	index = buckets[hash % table->bucket_count];
+	for (; index && index >= table->first_symbol; index++) {
+		uint32_t link = chain[index - table->first_symbol];
+
+		if ((link | 1) == (hash | 1) && defines(symbols, index, name))
+			return &symbols->table[index];
+		if (link & 1)
+			break;
+	}
+	return NULL;
+}
+
+static const ElfW(Sym) *find_sysv(const struct symbols *symbols, const char *name)
+{
+	const struct sysv_hash *table = (const void *)symbols->sysv_hash;
+	const uint32_t *chain = table->buckets + table->bucket_count;
+	uint32_t hash = 0;
+
+	if (!table->bucket_count)
+		return NULL;
+	for (const char *at = name; *at; at++) {
+		hash = (hash << 4) + (unsigned char)*at;
+		hash = (hash ^ ((hash >> 24) & 0xf0)) & 0x0fffffff;
+	}
+	for (uint32_t i = table->buckets[hash % table->bucket_count]; i; i = chain[i]) {
+		if (defines(symbols, i, name))
+			return &symbols->table[i];
+	}
+	return NULL;
+}
+
+const ElfW(Sym) *symbols_find_hashed(const struct symbols *symbols, const char *name, uint32_t hash)
+{
+	return symbols->gnu_hash ? find_gnu(symbols, name, hash) : find_sysv(symbols, name);
+}
+
+const ElfW(Sym) *symbols_find(const struct symbols *symbols, const char *name)
+{
+	return symbols_find_hashed(symbols, name, symbols_hash(name));
+}
+
+const char *symbols_next_required_import(const struct symbols *symbols, size_t *cursor)
+{
+	/* Undefined symbols come before those that a GNU hash table covers. */
+	size_t end = symbols->gnu_hash
+			     ? ((const struct gnu_hash *)symbols->gnu_hash)->first_symbol
+			     : ((const struct sysv_hash *)symbols->sysv_hash)->symbol_count;
+
+	while (*cursor < end) {
+		const ElfW(Sym) *symbol = &symbols->table[(*cursor)++];
+
+		if (symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL)
+			return symbols->strings + symbol->st_name;
+	}
+	return NULL;
+}
+
+const char *symbols_next_needed_library(const struct symbols *symbols, size_t *cursor)
+{
+	while (symbols->dynamic[*cursor].d_tag != DT_NULL) {
+		const ElfW(Dyn) *entry = &symbols->dynamic[(*cursor)++];
+
+		if (entry->d_tag == DT_NEEDED)
+			return symbols->strings + entry->d_un.d_val;
+	}
+	return NULL;
+}

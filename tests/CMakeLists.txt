@@ -1,0 +1,41 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+set(FIXTURES ${PROJECT_BINARY_DIR}/tests/fixtures)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+add_library(test-support STATIC support/support.c)
+target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test-support PUBLIC
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(test-support PUBLIC rocreg-base PkgConfig::CMOCKA PkgConfig::GLIB)
+
+# add_cmocka_test(NAME SOURCES...) builds test-NAME and runs it as the test NAME.
+function(add_cmocka_test name)
+  add_executable(test-${name} ${ARGN})
+  target_link_libraries(test-${name} PRIVATE test-support)
+  add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+# Fixtures are the programs and libraries that tests run. Shell lines find them in $FIXTURES.
+function(set_fixture_properties name)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${FIXTURES} LIBRARY_OUTPUT_DIRECTORY ${FIXTURES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE
+    rocprofiler-register-headers Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()
+
+function(add_fixture_program name)
+  add_executable(${name} ${ARGN})
+  set_fixture_properties(${name})
+endfunction()
+
+function(add_fixture_library name)
+  add_library(${name} SHARED ${ARGN})
+  set_fixture_properties(${name})
+endfunction()
+
+add_subdirectory(base)
+add_subdirectory(shim)
+add_subdirectory(bench)

@@ -1,0 +1,279 @@
+#include "support/support.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <glib/gstdio.h>
+
+/* Only there to end a hang, so it is far above what a busy machine needs. */
+enum {
+	PATIENCE_MS = 240 * 1000
+};
+
+enum {
+	OUT,
+	ERR,
+	STREAMS
+};
+
+struct process {
+	const char *line;
+	GPid pid;
+	int input;
+	struct pollfd streams[STREAMS];
+	GString *received[STREAMS];
+};
+
+static GPtrArray *strings;
+static GPtrArray *processes;
+static const char *folder;
+
+static const char *keep(char *string)
+{
+	g_ptr_array_add(strings, string);
+	return string;
+}
+
+#define KEEP_FORMATTED(result, format)                                \
+	do {                                                          \
+		va_list arguments;                                    \
+		va_start(arguments, format);                          \
+		(result) = keep(g_strdup_vprintf(format, arguments)); \
+		va_end(arguments);                                    \
+	} while (0)
+
+const char *text(const char *format, ...)
+{
+	const char *result;
+
+	KEEP_FORMATTED(result, format);
+	return result;
+}
+
+const char *read_file(const char *path)
+{
+	char *contents = NULL;
+
+	if (!g_file_get_contents(path, &contents, NULL, NULL))
+		fail_msg("cannot read %s", path);
+	return keep(contents);
+}
+
+static void close_once(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+static void process_free(void *data)
+{
+	struct process *process = data;
+
+	if (process->pid) {
+		kill(-process->pid, SIGKILL);
+		waitpid(process->pid, NULL, 0);
+	}
+	close_once(&process->input);
+	for (int i = 0; i < STREAMS; i++) {
+		close_once(&process->streams[i].fd);
+		g_string_free(process->received[i], TRUE);
+	}
+	g_free(process);
+}
+
+static void prepare_environment(void)
+{
+	g_auto(GStrv) names = g_listenv();
+
+	for (char **name = names; *name; name++) {
+		if (starts_with(*name, "ROC") || starts_with(*name, "HIP_") ||
+		    starts_with(*name, "HSA_"))
+			g_unsetenv(*name);
+	}
+	g_setenv("SOURCE", SOURCE_DIR, TRUE);
+	g_setenv("BUILD", BUILD_DIR, TRUE);
+	g_setenv("BIN", BUILD_DIR "/bin", TRUE);
+	g_setenv("LIB", BUILD_DIR "/lib", TRUE);
+	g_setenv("FIXTURES", BUILD_DIR "/tests/fixtures", TRUE);
+	g_setenv("LC_ALL", "C", TRUE);
+	g_setenv("G_SLICE", "always-malloc", TRUE);
+	/* Tests preload libraries, which then come before the sanitizer's runtime. */
+	g_setenv("ASAN_OPTIONS", "verify_asan_link_order=0", FALSE);
+	g_setenv("TSAN_OPTIONS",
+		 "die_after_fork=0:atexit_sleep_ms=0:suppressions='" SOURCE_DIR
+		 "/tests/support/tsan.supp'",
+		 FALSE);
+}
+
+int test_setup(UNUSED void **state)
+{
+	strings = g_ptr_array_new_with_free_func(g_free);
+	processes = g_ptr_array_new_with_free_func(process_free);
+	prepare_environment();
+	signal(SIGPIPE, SIG_IGN);
+	folder = keep(g_dir_make_tmp("rocreg-test-XXXXXX", NULL));
+	return folder ? g_chdir(folder) : -1;
+}
+
+int test_teardown(UNUSED void **state)
+{
+	int status;
+
+	g_ptr_array_set_size(processes, 0);
+	status = g_chdir("/") || run("rm -rf %s", keep(g_shell_quote(folder))).status;
+	g_ptr_array_unref(processes);
+	g_ptr_array_unref(strings);
+	return status;
+}
+
+/* Its own process group lets teardown end whatever a line has started. */
+static void prepare_child(UNUSED void *data)
+{
+	setpgid(0, 0);
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGINT, SIG_DFL);
+	signal(SIGQUIT, SIG_DFL);
+}
+
+static struct process *start_line(const char *line)
+{
+	const char *argv[] = { "/bin/sh", "-c", line, NULL };
+	struct process *process = g_new0(struct process, 1);
+	g_autoptr(GError) error = NULL;
+
+	process->line = line;
+	process->input = -1;
+	for (int i = 0; i < STREAMS; i++) {
+		process->streams[i] = (struct pollfd){ .fd = -1, .events = POLLIN };
+		process->received[i] = g_string_new(NULL);
+	}
+	g_ptr_array_add(processes, process);
+	if (!g_spawn_async_with_pipes(NULL, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
+				      prepare_child, NULL, &process->pid, &process->input,
+				      &process->streams[OUT].fd, &process->streams[ERR].fd, &error))
+		fail_msg("cannot start %s: %s", line, error->message);
+	return process;
+}
+
+struct process *process_start(const char *format, ...)
+{
+	const char *line;
+
+	KEEP_FORMATTED(line, format);
+	return start_line(line);
+}
+
+int process_pid(const struct process *process)
+{
+	return process->pid;
+}
+
+void process_send(struct process *process, const char *text)
+{
+	assert_int_equal(write(process->input, text, strlen(text)), strlen(text));
+}
+
+static void fail_process(const struct process *process, const char *what)
+{
+	fail_msg("%s\n%s\n--- output\n%s--- errors\n%s", process->line, what,
+		 process->received[OUT]->str, process->received[ERR]->str);
+}
+
+/* Waits for more output. Returns false once both streams have ended. */
+static bool receive(struct process *process)
+{
+	char buffer[65536];
+
+	if (process->streams[OUT].fd < 0 && process->streams[ERR].fd < 0)
+		return false;
+	if (TEMP_FAILURE_RETRY(poll(process->streams, STREAMS, PATIENCE_MS)) <= 0)
+		fail_process(process, "hangs");
+	for (int i = 0; i < STREAMS; i++) {
+		ssize_t got;
+
+		if (process->streams[i].fd < 0 || !process->streams[i].revents)
+			continue;
+		got = read(process->streams[i].fd, buffer, sizeof(buffer));
+		if (got > 0)
+			g_string_append_len(process->received[i], buffer, got);
+		else
+			close_once(&process->streams[i].fd);
+	}
+	return true;
+}
+
+const char *process_read_line(struct process *process)
+{
+	GString *out = process->received[OUT];
+	const char *newline;
+	const char *line;
+
+	while (!(newline = memchr(out->str, '\n', out->len))) {
+		if (!receive(process))
+			fail_process(process, "ended before the line that the test waits for");
+	}
+	line = keep(g_strndup(out->str, newline - out->str));
+	g_string_erase(out, 0, newline - out->str + 1);
+	return line;
+}
+
+struct outcome process_finish(struct process *process)
+{
+	int status = 0;
+
+	close_once(&process->input);
+	while (receive(process))
+		;
+	assert_int_equal(TEMP_FAILURE_RETRY(waitpid(process->pid, &status, 0)), process->pid);
+	process->pid = 0;
+	return (struct outcome){
+		.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+		.out = process->received[OUT]->str,
+		.err = process->received[ERR]->str,
+	};
+}
+
+struct outcome run(const char *format, ...)
+{
+	const char *line;
+
+	KEEP_FORMATTED(line, format);
+	return process_finish(start_line(line));
+}
+
+struct outcome must_run(const char *format, ...)
+{
+	struct process *process;
+	struct outcome outcome;
+	const char *line;
+
+	KEEP_FORMATTED(line, format);
+	process = start_line(line);
+	outcome = process_finish(process);
+	if (outcome.status)
+		fail_process(process, text("ended with status %d", outcome.status));
+	return outcome;
+}
+
+size_t count_occurrences(const char *haystack, const char *needle)
+{
+	size_t count = 0;
+
+	for (; (haystack = strstr(haystack, needle)); haystack += strlen(needle))
+		count++;
+	return count;
+}
+
+void check_contains(const char *haystack, const char *needle, bool wanted, const char *file,
+		    int line)
+{
+	if ((strstr(haystack, needle) != NULL) == wanted)
+		return;
+	fprintf(stderr, "\"%s\" should %sbe in:\n%s\n", needle, wanted ? "" : "not ", haystack);
+	_fail(file, line);
+}

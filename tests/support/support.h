@@ -1,0 +1,74 @@
+/*
+ * Runs real processes for tests. Each TEST gets an empty folder as its working directory, and
+ * everything here is freed, ended or deleted after it. Shell lines have these variables:
+ *
+ *   $BIN $LIB   the built product        $FIXTURES   the programs and libraries of the tests
+ *   $SOURCE     the source tree          $BUILD      the build tree
+ *
+ * and none of the ROCm settings of whoever runs the tests.
+ */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <glib.h>
+
+#include "base/macro.h"
+
+#define TEST(function) cmocka_unit_test_setup_teardown(function, test_setup, test_teardown)
+
+/* Runs the tests, or those that match the glob in the first argument. */
+#define RUN_TESTS(tests, argc, argv)                           \
+	(cmocka_set_test_filter((argc) > 1 ? (argv)[1] : "*"), \
+	 cmocka_run_group_tests(tests, NULL, NULL))
+
+int test_setup(void **state);
+int test_teardown(void **state);
+
+struct outcome {
+	int status; /* the exit status, or 128 plus the signal */
+	const char *out;
+	const char *err;
+};
+
+/* Runs a shell line to its end. One that hangs fails the test. */
+struct outcome run(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The same, but fails the test on any status but 0. */
+struct outcome must_run(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+struct process;
+
+/* Starts a shell line. Put `exec` before the command to make process_pid its own. */
+struct process *process_start(const char *format, ...) G_GNUC_PRINTF(1, 2);
+int process_pid(const struct process *process);
+void process_send(struct process *process, const char *text);
+
+/* Waits for the next line of standard output, and returns it without the newline. */
+const char *process_read_line(struct process *process);
+
+/* Closes standard input and waits. `out` holds what process_read_line has not taken. */
+struct outcome process_finish(struct process *process);
+
+/* Text that lives until the test ends. */
+const char *text(const char *format, ...) G_GNUC_PRINTF(1, 2);
+const char *read_file(const char *path);
+
+size_t count_occurrences(const char *haystack, const char *needle);
+
+#define assert_contains(haystack, needle) check_contains(haystack, needle, true, __FILE__, __LINE__)
+#define assert_lacks(haystack, needle) check_contains(haystack, needle, false, __FILE__, __LINE__)
+void check_contains(const char *haystack, const char *needle, bool wanted, const char *file,
+		    int line);
+
+/* For what a sanitizer's runtime makes untrue, such as sizes and system call counts. */
+#ifdef ROCREG_SANITIZED
+#define skip_if_sanitized() skip()
+#else
+#define skip_if_sanitized() ((void)0)
+#endif
