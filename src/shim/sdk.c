@@ -1,0 +1,162 @@
+#include "shim/sdk.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/finder.h"
+#include "base/guard.h"
+#include "base/reasons.h"
+#include "base/symbols.h"
+#include "base/tool-list.h"
+
+typedef int set_api_table_fn(const char *name, uint64_t version, uint64_t instance, void **tables,
+			     uint64_t count);
+
+static set_api_table_fn *set_api_table;
+static const char *sdk_label;
+static bool accepted;
+
+bool sdk_is_active(void)
+{
+	return set_api_table != NULL;
+}
+
+bool sdk_has_accepted(void)
+{
+	return accepted;
+}
+
+struct mapped_search {
+	uint32_t hash;
+	const void *entry_point;
+};
+
+static int find_entry_point(struct dl_phdr_info *object, UNUSED size_t size, void *data)
+{
+	struct mapped_search *search = data;
+	const ElfW(Sym) *symbol = NULL;
+	struct symbols symbols;
+
+	if (symbols_open(&symbols, object))
+		symbol = symbols_find_hashed(&symbols, SDK_SYMBOL, search->hash);
+	search->entry_point = symbol ? symbols_address(&symbols, symbol) : NULL;
+	return symbol != NULL;
+}
+
+/* Two SDKs in one process abort it, so one that is mapped wins over every setting. */
+static void *open_mapped(void)
+{
+	struct mapped_search search = { symbols_hash(SDK_SYMBOL), NULL };
+	struct object_copy object;
+	void *handle;
+
+	if (!objects_walk(find_entry_point, &search) || !objects_find(search.entry_point, &object))
+		return NULL;
+	handle = object_pin(object.name, object.info.dlpi_addr);
+	if (!handle)
+		return NULL;
+	object_make_global(handle);
+	reason_record(REASON_LIBRARY_FOUND, FINDER_MAPPED, SDK_NAME, object_label(object.name),
+		      "already loaded");
+	return handle;
+}
+
+static void *open_sdk(const struct settings *settings)
+{
+	struct finder_request request = {
+		.name = SDK_NAME,
+		.override_variable = setting_name(SETTING_LIBRARY),
+		.override = settings->value[SETTING_LIBRARY],
+		.symbol = SDK_SYMBOL,
+		.make_global = true,
+	};
+	void *handle = open_mapped();
+
+	return handle ? handle : finder_open(&request);
+}
+
+/* Loads a tool as the SDK is about to. Its RUNPATH is its own folder. */
+static COLD bool loads_for_sdk(const char *item, void *sdk)
+{
+	const char *sdk_name = object_name(sdk);
+	char beside[2 * PATH_MAX];
+
+	snprintf(beside, sizeof(beside), "%.*s%s", (int)(path_basename(sdk_name) - sdk_name),
+		 sdk_name, item);
+	if (dlopen(item, RTLD_LAZY | RTLD_LOCAL) ||
+	    (!strchr(item, '/') && dlopen(beside, RTLD_LAZY | RTLD_LOCAL)))
+		return true;
+	dlerror();
+	return false;
+}
+
+/* Without `sdk`, judges the list by its text; with it, by loading. */
+static COLD bool list_would_abort(void *sdk)
+{
+	const char *list = secure_getenv(setting_name(SETTING_TOOL_LIBRARIES));
+	char item[PATH_MAX];
+
+	while (tool_list_next_sdk_item(&list, item, sizeof(item))) {
+		if (sdk ? !loads_for_sdk(item, sdk) : tool_list_item_fails_in_sdk(item)) {
+			reason_record(REASON_SDK_HELD_BACK, 0, item, NULL, NULL);
+			return true;
+		}
+	}
+	return false;
+}
+
+static enum sdk_start_result open_checked(const struct settings *settings, void **handle)
+{
+	bool has_list = settings->value[SETTING_TOOL_LIBRARIES].text != NULL;
+
+	if (has_list && list_would_abort(NULL))
+		return SDK_HELD_BACK;
+	*handle = open_sdk(settings);
+	if (!*handle)
+		return SDK_NOT_FOUND;
+	/* Only AMD's SDK is known to load the list; another host may read it in its own way. */
+	if (has_list && object_symbol(*handle, "rocprofiler_force_configure") &&
+	    list_would_abort(*handle))
+		return SDK_HELD_BACK;
+	return SDK_STARTED;
+}
+
+enum sdk_start_result sdk_start(const struct settings *settings)
+{
+	set_api_table_fn *entry_point = NULL;
+	enum sdk_start_result result;
+	void *handle;
+
+	guard_unlock();
+	result = open_checked(settings, &handle);
+	if (result == SDK_STARTED) {
+		entry_point = object_symbol(handle, SDK_SYMBOL);
+		sdk_label = object_label(object_name(handle));
+	}
+	guard_lock();
+
+	set_api_table = entry_point;
+	if (result == SDK_STARTED)
+		reason_record(REASON_SDK_STARTED, 0, sdk_label, NULL, NULL);
+	return result;
+}
+
+bool sdk_deliver(struct entry *entry)
+{
+	int status;
+
+	guard_unlock();
+	status = set_api_table(entry->api->name, entry->version, entry->instance, entry->tables,
+			       entry->count);
+	guard_lock();
+
+	if (status != 0) {
+		reason_record(REASON_SDK_REFUSED, status, entry->api->name, NULL, NULL);
+		return false;
+	}
+	reason_record(REASON_DELIVERED, (int64_t)entry->instance, entry->api->name, sdk_label,
+		      NULL);
+	accepted = true;
+	return true;
+}

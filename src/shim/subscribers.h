@@ -1,0 +1,17 @@
+/* The callbacks that want every table, in order of subscription. */
+#pragma once
+
+#include "shim/discovery.h"
+#include "shim/registry.h"
+
+status_t subscribers_add(rocprofiler_register_table_cb_t callback, void *data);
+status_t subscribers_remove(rocprofiler_register_table_cb_t callback, void *data);
+
+/* Hold the guard for the rest. */
+
+void subscribers_remove_owned_by(const struct tool *tool);
+
+bool subscribers_lack(const struct entry *entry);
+
+/* Calls the first subscriber that lacks `entry`, if there is one. Have the turn. */
+bool subscribers_deliver_next(struct entry *entry);

@@ -1,0 +1,214 @@
+#include "shim/tool-loader.h"
+
+#include <dlfcn.h>
+
+#include "base/finder.h"
+#include "base/guard.h"
+#include "base/reasons.h"
+#include "base/symbols.h"
+#include "base/tool-list.h"
+#include "shim/sdk.h"
+
+static uint64_t handled_list_hash;
+static unsigned int last_rank;
+
+bool tool_is_ignored(struct tool *tool, const struct settings *settings)
+{
+	const char *name = object_label(tool->name);
+
+	/* The loader's name comes first, as it costs no look at /proc. */
+	if (!settings->value[SETTING_IGNORE].length ||
+	    (!settings_ignore(settings, name) && !settings_ignore(settings, tool_path(tool))))
+		return false;
+	reason_record(REASON_TOOL_IGNORED, 0, name, NULL, NULL);
+	return true;
+}
+
+static uint64_t hash_list(const struct settings *settings)
+{
+	const struct span list = settings->value[SETTING_TOOL_LIBRARIES];
+	uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+
+	for (size_t i = 0; i < list.length; i++)
+		hash = (hash ^ (unsigned char)list.text[i]) * UINT64_C(0x100000001b3);
+	return hash;
+}
+
+static bool item_is_ignored(const char *item, const struct settings *settings)
+{
+	if (!settings_ignore(settings, item))
+		return false;
+	reason_record(REASON_TOOL_IGNORED, 0, item, NULL, NULL);
+	return true;
+}
+
+struct list_check {
+	const struct settings *settings;
+	bool names_tool;
+};
+
+static bool check_item(const char *item, bool last_try, void *data)
+{
+	struct list_check *check = data;
+
+	check->names_tool |= last_try && !item_is_ignored(item, check->settings);
+	return false;
+}
+
+bool tool_loader_list_is_new(const struct settings *settings)
+{
+	struct list_check check = { settings, false };
+
+	if (settings->value[SETTING_TOOL_LIBRARIES].length &&
+	    hash_list(settings) != handled_list_hash)
+		tool_list_walk(settings->value[SETTING_TOOL_LIBRARIES], check_item, &check);
+	return check.names_tool;
+}
+
+/* A tool that calls our API without linking us would otherwise die on its first call. */
+static void make_shim_global(void)
+{
+	static bool done;
+	struct object_copy self;
+	void *handle;
+
+	if (done || !objects_find(&done, &self))
+		return;
+	handle = object_pin(self.name, self.info.dlpi_addr);
+	if (handle)
+		object_make_global(handle);
+	done = handle != NULL;
+}
+
+static bool load_item(const char *item, bool last_try, void *data)
+{
+	struct finder_request request = { .name = item, .symbol = TOOL_SYMBOL };
+	struct tool *tool;
+	void *handle;
+
+	if (item_is_ignored(item, data))
+		return last_try;
+	handle = finder_open(&request);
+	if (!handle) {
+		if (last_try)
+			reason_record(REASON_TOOL_UNLOADABLE, 0, item, request.error, NULL);
+		return false;
+	}
+
+	const void *configure = object_symbol(handle, TOOL_SYMBOL);
+
+	guard_lock();
+	discovery_scan();
+	tool = discovery_adopt(configure);
+	if (tool && !tool->named_rank) {
+		tool->named_rank = ++last_rank;
+		reason_record(REASON_TOOL_FOUND, 0, tool_path(tool), "in ROCP_TOOL_LIBRARIES",
+			      NULL);
+	}
+	guard_unlock();
+	return true;
+}
+
+void tool_loader_load_list(const struct settings *settings)
+{
+	handled_list_hash = hash_list(settings);
+	guard_unlock();
+	make_shim_global();
+	tool_list_walk(settings->value[SETTING_TOOL_LIBRARIES], load_item, (void *)settings);
+	guard_lock();
+}
+
+/* A named tool that is loaded already must not run on the built-in host as well. */
+static bool leave_item(const char *item, UNUSED bool last_try, UNUSED void *data)
+{
+	void *handle = dlopen(item, RTLD_LAZY | RTLD_NOLOAD);
+	const void *configure = handle ? object_symbol(handle, TOOL_SYMBOL) : NULL;
+	struct tool *tool;
+
+	if (!handle)
+		dlerror();
+	guard_lock();
+	tool = configure ? discovery_adopt(configure) : NULL;
+	if (tool && tool->state == TOOL_FOUND)
+		tool->state = TOOL_WITH_SDK;
+	reason_record(REASON_TOOL_LEFT_TO_SDK, 0, tool ? tool_path(tool) : item, NULL, NULL);
+	guard_unlock();
+	return true;
+}
+
+void tool_loader_leave_list_to_sdk(const struct settings *settings)
+{
+	handled_list_hash = hash_list(settings);
+	guard_unlock();
+	tool_list_walk(settings->value[SETTING_TOOL_LIBRARIES], leave_item, NULL);
+	guard_lock();
+}
+
+bool tool_loader_pin(struct tool *tool)
+{
+	void *handle;
+
+	if (tool->handle)
+		return true;
+	guard_unlock();
+	make_shim_global();
+	handle = object_pin(tool->name, tool->base);
+	guard_lock();
+	/* It may have been unloaded and loaded again, and so be known twice. */
+	if (tool->state == TOOL_FOUND)
+		tool->handle = handle;
+	return tool->handle != NULL;
+}
+
+/* The first function of the SDK that the tool calls: a missing one if `missing`, else the SDK's. */
+static const char *first_sdk_import(const struct tool *tool, bool *missing)
+{
+	const void *sdk_entry = object_symbol(RTLD_DEFAULT, SDK_SYMBOL);
+	struct address_range sdk = { 0 };
+	struct object_copy object;
+	struct symbols symbols;
+	size_t cursor = 0;
+	const char *name;
+
+	sdk_entry = sdk_entry ? sdk_entry : object_symbol(tool->handle, SDK_SYMBOL);
+	if (sdk_entry && objects_find(sdk_entry, &object))
+		sdk = object.range;
+	if (!objects_find((const void *)tool->range.start, &object) ||
+	    !symbols_open(&symbols, &object.info))
+		return NULL;
+
+	while ((name = symbols_next_required_import(&symbols, &cursor))) {
+		const void *provider;
+
+		if (!starts_with(name, "rocprofiler_"))
+			continue;
+		provider = object_symbol(RTLD_DEFAULT, name);
+		provider = provider ? provider : object_symbol(tool->handle, name);
+		*missing = !provider;
+		if (!provider || range_contains(sdk, provider))
+			return name;
+	}
+	return NULL;
+}
+
+bool tool_loader_runs_without_sdk(struct tool *tool, bool sdk_has_chosen)
+{
+	const char *import;
+	bool missing;
+
+	guard_unlock();
+	import = first_sdk_import(tool, &missing);
+	guard_lock();
+
+	if (!import)
+		return true;
+	/* No warning for this one: it may yet start itself with rocprofiler_force_configure. */
+	if (!missing && sdk_has_chosen)
+		reason_record(REASON_TOOL_AFTER_SDK, 0, tool_path(tool), NULL, NULL);
+	else
+		reason_record(
+			REASON_TOOL_NEEDS_SDK, 0, tool_path(tool), import,
+			missing ? "which no loaded library provides; install librocprofiler-sdk or set ROCM_PATH"
+				: "but the SDK does not run it; name it in ROCP_TOOL_LIBRARIES, with colons between good paths");
+	return false;
+}
