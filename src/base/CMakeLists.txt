@@ -1,6 +1,6 @@
 # libc alone: this code runs inside other people's programs.
 add_library(rocreg-base STATIC
-  finder.c guard.c index.c loader-state.c log.c maps.c objects.c pool.c reasons.c remote.c
+  finder.c guard.c index.c loader-state.c log.c maps.c objects.c pool.c rank.c reasons.c remote.c
   settings.c span.c symbols.c tool-list.c)
 target_include_directories(rocreg-base PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(rocreg-base PRIVATE -fvisibility=hidden -ffunction-sections)

@@ -1,0 +1,65 @@
+#include "agent/calls.h"
+
+#include <cpuid.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/pause.h"
+#include "agent/runtime-exports.h"
+#include "agent/runtime-tables.h"
+#include "agent/session.h"
+#include "agent/sites.h"
+#include "agent/trampoline.h"
+
+bool trampoline_has_xsave;
+
+/* Once only: a hypervisor makes CPUID slow. */
+static void detect_xsave(void)
+{
+	static bool detected;
+	unsigned int eax, ebx, ecx, edx;
+
+	if (detected)
+		return;
+	__cpuid(1, eax, ebx, ecx, edx);
+	trampoline_has_xsave = (ecx & bit_OSXSAVE) != 0;
+	detected = true;
+}
+
+int calls_start(bool record, const struct call_observer *observer)
+{
+	detect_xsave();
+	pause_set(0, false);
+
+	int error = sites_start(record, observer);
+	if (error)
+		return error;
+	runtime_exports_wrap();
+	error = runtime_tables_hook();
+	if (error)
+		calls_stop();
+	return error;
+}
+
+void calls_stop(void)
+{
+	sites_stop();
+	runtime_tables_unhook();
+}
+
+static int trace_start(void)
+{
+	return calls_start(true, NULL);
+}
+
+static void trace_thread_ending(void)
+{
+	pause_forget((pid_t)syscall(SYS_gettid));
+}
+
+const struct mode trace_mode = {
+	.name = "trace",
+	.start = trace_start,
+	.stop = calls_stop,
+	.thread_ending = trace_thread_ending,
+};

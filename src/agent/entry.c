@@ -1,0 +1,100 @@
+/* The ways into the agent: being preloaded, being attached, and the loading of any library. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <rocprofiler-register/tool-protocol.h>
+
+#include "agent/imports.h"
+#include "agent/session.h"
+#include "base/macro.h"
+#include "base/objects.h"
+#include "base/settings.h"
+
+static void start_if_preloaded(void)
+{
+	static bool tried;
+
+	/* A library that does not link libc can be initialised before there is an environment. */
+	if (!environ || __atomic_exchange_n(&tried, true, __ATOMIC_RELAXED))
+		return;
+	if (settings_parse_flag(span_of(secure_getenv(ENV_PRELOADED))) == 1)
+		session_start(true);
+}
+
+/*
+ * glibc's start files make every library call this, if it exists, once the library is relocated and
+ * before its constructors run. Preloaded libraries are initialised last, so it also starts us
+ * early.
+ */
+EXPORT void __gmon_start__(void);
+
+void __gmon_start__(void)
+{
+	int saved_errno = errno;
+
+	start_if_preloaded();
+	if (session_number() != 0)
+		imports_catch_up();
+	errno = saved_errno;
+}
+
+__attribute__((constructor)) static void agent_loaded(void)
+{
+	__gmon_start__();
+}
+
+__attribute__((destructor)) static void agent_exiting(void)
+{
+	session_exiting();
+}
+
+static bool attached;
+
+/* Libraries that are loaded from now on can then find __gmon_start__. */
+static void agent_make_global(void)
+{
+	static bool global;
+	struct object_copy self;
+
+	if (global || !objects_find(&attached, &self))
+		return;
+	global = dlopen(self.name, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL) != NULL;
+	dlerror();
+}
+
+/* Returns 0, or an errno: EBUSY if the process is being recorded already. */
+static int agent_attach(UNUSED rocprofiler_client_detach_t detach,
+			UNUSED rocprofiler_context_id_t *contexts, UNUSED uint64_t count,
+			UNUSED void *data)
+{
+	agent_make_global();
+
+	int error = session_start(false);
+	if (!error)
+		attached = true;
+	return -error;
+}
+
+static void agent_detach(UNUSED void *data)
+{
+	if (attached)
+		session_stop();
+	attached = false;
+}
+
+EXPORT rocprofiler_tool_configure_attach_result_t *
+rocprofiler_configure_attach(UNUSED uint32_t version, UNUSED const char *runtime_version,
+			     UNUSED uint32_t priority, rocprofiler_client_id_t *client)
+{
+	static rocprofiler_tool_configure_attach_result_t result = {
+		.size = sizeof(result),
+		.tool_attach = agent_attach,
+		.tool_detach = agent_detach,
+	};
+
+	if (client)
+		client->name = "rocreg";
+	return &result;
+}

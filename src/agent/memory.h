@@ -1,0 +1,21 @@
+/* Memory that does not come from the program's allocator, so any context may ask for it. */
+#pragma once
+
+#include <stddef.h>
+#include <sys/mman.h>
+
+/* Zeroed, and resident only where touched. Returns NULL on failure. */
+static inline void *memory_map(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* Lets go of a mapped file, leaving zeroed memory for a thread that may still write there. */
+static inline void memory_cover(void *address, size_t size)
+{
+	(void)mmap(address, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
+		   -1, 0);
+}

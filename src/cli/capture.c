@@ -1,0 +1,134 @@
+#include "cli/capture.h"
+
+#include "cli/command.h"
+#include "cli/output-name.h"
+#include "cli/parts.h"
+#include "report/progress.h"
+
+#define PATHS_NAMED 4
+
+static void capture_tick(void *data)
+{
+	struct capture *capture = data;
+
+	recording_update_clock(capture->recording);
+	progress_show("rocreg: %s, %.0f s", capture->activity,
+		      (double)(g_get_monotonic_time() - capture->started) / G_USEC_PER_SEC);
+}
+
+struct capture *capture_new(const char *mode, char **command, GError **error)
+{
+	g_autoptr(capture_t) capture = g_new0(struct capture, 1);
+	g_autofree char *agent = NULL;
+
+	if (!launch_init(&capture->launch, command, error) ||
+	    !(agent = part_find(PART_AGENT, error)) ||
+	    !launch_preload(&capture->launch, agent, error) ||
+	    !(capture->recording = recording_create(error)))
+		return NULL;
+
+	capture->launch.tick = capture_tick;
+	capture->launch.data = capture;
+	capture->activity = g_strdup("recording");
+	capture->started = g_get_monotonic_time();
+	capture_set(capture, ENV_MODE, mode);
+	capture_set(capture, ENV_RECORDING, recording_folder(capture->recording));
+	capture_set(capture, ENV_PRELOADED, "1");
+	return g_steal_pointer(&capture);
+}
+
+void capture_free(struct capture *capture)
+{
+	if (capture->recording && !capture->keep_records)
+		recording_delete(capture->recording);
+	g_clear_pointer(&capture->recording, recording_free);
+	launch_clear(&capture->launch);
+	g_free(capture->activity);
+	g_free(capture);
+}
+
+void capture_set(struct capture *capture, const char *name, const char *value)
+{
+	launch_setenv(&capture->launch, name, value);
+}
+
+bool capture_run(struct capture *capture, GError **error)
+{
+	if (!launch_run(&capture->launch, &capture->status, error))
+		return false;
+	recording_update_clock(capture->recording);
+	if (recording_header(capture->recording)->processes == 0)
+		say("the agent did not start in %s: it cannot enter a static, setuid or 32-bit program",
+		    capture->launch.command[0]);
+	return recording_scan(capture->recording, error);
+}
+
+/* The path of each process, in their order. */
+static GPtrArray *paths_expand(const char *pattern, GPtrArray *processes)
+{
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+
+	for (guint i = 0; i < processes->len; i++) {
+		const struct record_process *process = processes->pdata[i];
+
+		g_ptr_array_add(paths, output_name_expand(pattern, process->pid, process->rank));
+	}
+	return paths;
+}
+
+/* NULL selects all. */
+static void processes_select(GPtrArray *processes, GPtrArray *paths, const char *path)
+{
+	for (guint i = 0; i < processes->len; i++) {
+		struct record_process *process = processes->pdata[i];
+
+		process->selected = !path || g_str_equal(paths->pdata[i], path);
+	}
+}
+
+bool capture_write(struct capture *capture, const char *pattern, capture_write_fn *write,
+		   void *data, GError **error)
+{
+	GPtrArray *processes = recording_processes(capture->recording);
+	g_autoptr(GPtrArray) paths = paths_expand(pattern, processes);
+	g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+
+	if (paths->len == 0)
+		g_ptr_array_add(paths, output_name_expand(pattern, capture->launch.pid, -1));
+	for (guint i = 0; i < paths->len; i++) {
+		char *path = paths->pdata[i];
+
+		if (!g_hash_table_add(written, path))
+			continue;
+
+		/* With %p or %r in a folder's name, nobody could have made it beforehand. */
+		g_autofree char *folder = g_path_get_dirname(path);
+		g_mkdir_with_parents(folder, 0777);
+		processes_select(processes, paths, path);
+		if (!write(capture->recording, path, data, error))
+			return false;
+		if (g_hash_table_size(written) <= PATHS_NAMED)
+			say("wrote %s", path);
+	}
+	if (g_hash_table_size(written) > PATHS_NAMED)
+		say("wrote %u more files", g_hash_table_size(written) - PATHS_NAMED);
+	processes_select(processes, paths, NULL);
+	return true;
+}
+
+int capture_finish(struct capture *capture, GError **error)
+{
+	GPtrArray *processes = recording_processes(capture->recording);
+	g_autoptr(GError) loss = NULL;
+
+	capture->keep_records = *error && processes && processes->len > 0;
+	if (capture->keep_records)
+		say("the raw records are kept in %s", recording_folder(capture->recording));
+	if (recording_check_complete(capture->recording, &loss))
+		return capture->status;
+	if (*error)
+		say("%s", loss->message);
+	else
+		*error = g_steal_pointer(&loss);
+	return capture->status;
+}

@@ -1,0 +1,36 @@
+/* A folder of raw records: made for the agent to fill, then read. */
+#pragma once
+
+#include "report/error.h"
+#include "report/records.h"
+
+typedef struct recording recording_t;
+
+/* Makes an empty one in the temporary folder. */
+struct recording *recording_create(GError **error);
+struct recording *recording_open(const char *folder, GError **error);
+
+/* This leaves the folder; recording_delete() removes it. */
+void recording_free(struct recording *recording);
+void recording_delete(const struct recording *recording);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(recording_t, recording_free)
+
+const char *recording_folder(const struct recording *recording);
+
+/* As the agents are updating it. */
+const struct session_header *recording_header(const struct recording *recording);
+
+/* Refines the rate of the agent's clock. Call it now and then, and when recording has ended. */
+void recording_update_clock(struct recording *recording);
+
+/* Fails, with the reason, if an agent could not record everything. */
+bool recording_check_complete(const struct recording *recording, GError **error);
+
+/* Looks at what has been recorded so far. The next two need it. */
+bool recording_scan(struct recording *recording, GError **error);
+
+/* The struct record_process that wrote anything, oldest first, all selected at first. */
+GPtrArray *recording_processes(const struct recording *recording);
+
+bool recording_read(struct recording *recording, const struct record_visitor *visitor, void *data,
+		    GError **error);

@@ -1,0 +1,21 @@
+/* Turns raw records into trace events. */
+#pragma once
+
+#include "report/recording.h"
+#include "report/trace-file.h"
+
+/* Where events go. One summary must serve all that is read from a recording. */
+struct trace_sink {
+	struct trace_file *file;
+	struct trace_summary *summary;
+	int64_t shift;          /* added to each time */
+	GHashTable *pids;       /* NULL, or from the PIDs of this input to those in the file */
+	GHashTable *pids_taken; /* with `pids`: those in the file, from any input */
+};
+
+/* PIDs from different machines can be equal. Later inputs get other numbers then. */
+int trace_sink_pid(const struct trace_sink *sink, int pid);
+
+/* Adds the selected processes of a recording that has been scanned. */
+bool trace_add_recording(const struct trace_sink *sink, struct recording *recording,
+			 GError **error);
