@@ -38,4 +38,5 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(shim)
+add_subdirectory(elf)
 add_subdirectory(bench)
