@@ -9,6 +9,7 @@
 #include "base/macro.h"
 #include "base/maps.h"
 #include "base/objects.h"
+#include "base/pool.h"
 #include "base/reasons.h"
 
 struct search {
@@ -87,19 +88,20 @@ static bool try_folder(struct search *search, const char *folder, enum finder_pl
 
 static bool try_own_folder(struct search *search)
 {
-	struct object_copy self;
-	char *slash;
-
-	if (!objects_find((const void *)finder_search, &self))
-		return false;
+	const char *name = object_name_at((const void *)finder_search);
 	/* A relative name has lost its meaning if the program has changed folder since. */
-	if (self.name[0] != '/')
-		maps_path_at((const void *)finder_search, self.name, sizeof(self.name));
-	slash = strrchr(self.name, '/');
-	if (!slash)
-		return false;
-	*slash = '\0';
-	return try_folder(search, self.name, FINDER_OWN_FOLDER);
+	char *path =
+		*name == '/' ? pool_copy(span_of(name)) : maps_path_at((const void *)finder_search);
+	const char *slash;
+	bool taken = false;
+
+	slash = path ? strrchr(path, '/') : NULL;
+	if (slash) {
+		path[slash - path] = '\0';
+		taken = try_folder(search, path, FINDER_OWN_FOLDER);
+	}
+	pool_free(path);
+	return taken;
 }
 
 static bool try_loader(struct search *search)
@@ -145,21 +147,20 @@ static bool try_hints(struct search *search)
 	return false;
 }
 
-bool finder_search(const char *name, const char *override, finder_try_fn *try, void *data)
+static NOINLINE bool try_places(const char *name, finder_try_fn *try, void *data)
 {
-	struct search search;
+	struct search search = { .name = name, .try = try, .data = data };
 
-	if (override && try(override, FINDER_OVERRIDE, data))
-		return true;
-	if (strchr(name, '/'))
-		return try(name, FINDER_AS_WRITTEN, data);
-
-	search.name = name;
-	search.try = try;
-	search.data = data;
 	if (objects_walk(copy_if_named, &search) && try(search.path, FINDER_MAPPED, data))
 		return true;
 	return try_own_folder(&search) || try_loader(&search) || try_hints(&search);
+}
+
+bool finder_search(const char *name, const char *override, finder_try_fn *try, void *data)
+{
+	if (override && try(override, FINDER_OVERRIDE, data))
+		return true;
+	return strchr(name, '/') ? try(name, FINDER_AS_WRITTEN, data) : try_places(name, try, data);
 }
 
 struct opening {
@@ -192,16 +193,18 @@ static COLD void note_failure(struct opening *opening, const char *candidate,
 	}
 }
 
-static bool shows_symbol(void *handle, const struct finder_request *request)
+static void *find_symbol(void *handle, const struct finder_request *request)
 {
-	return object_symbol(handle, request->symbol) ||
-	       (request->other_symbol && object_symbol(handle, request->other_symbol));
+	void *symbol = object_symbol(handle, request->symbol);
+
+	return symbol || !request->other_symbol ? symbol
+						: object_symbol(handle, request->other_symbol);
 }
 
 static bool try_opening(const char *candidate, enum finder_place place, void *data)
 {
 	struct opening *opening = data;
-	const struct finder_request *request = opening->request;
+	struct finder_request *request = opening->request;
 	void *handle = dlopen(candidate, RTLD_LAZY | RTLD_LOCAL);
 	char error[sizeof(request->error)];
 
@@ -212,15 +215,16 @@ static bool try_opening(const char *candidate, enum finder_place place, void *da
 			     place != FINDER_LOADER || !starts_with(error, candidate));
 		return false;
 	}
-	if (!shows_symbol(handle, request)) {
+	request->address = find_symbol(handle, request);
+	if (!request->address) {
 		snprintf(error, sizeof(error), "it does not export %s", request->symbol);
 		note_failure(opening, candidate, place, error, true);
 		dlclose(handle);
 		return false;
 	}
 	if (request->make_global)
-		object_make_global(handle);
-	reason_record(REASON_LIBRARY_FOUND, place, request->name, object_name(handle),
+		object_make_global(candidate);
+	reason_record(REASON_LIBRARY_FOUND, place, request->name, object_name_at(request->address),
 		      place_names[place]);
 	opening->handle = handle;
 	return true;
@@ -229,10 +233,12 @@ static bool try_opening(const char *candidate, enum finder_place place, void *da
 void *finder_open(struct finder_request *request)
 {
 	struct opening opening = { .request = request };
-	char override[PATH_MAX];
+	char *override = request->override.length ? pool_copy(request->override) : NULL;
 
 	request->error[0] = '\0';
-	span_copy(request->override, override, sizeof(override));
-	finder_search(request->name, *override ? override : NULL, try_opening, &opening);
+	/* Without the override we might load a library that was meant to be passed over. */
+	if (override || !request->override.length)
+		finder_search(request->name, override, try_opening, &opening);
+	pool_free(override);
 	return opening.handle;
 }

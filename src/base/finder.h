@@ -30,6 +30,7 @@ struct finder_request {
 	const char *symbol;       /* a candidate must define this, */
 	const char *other_symbol; /* or this, unless it is null */
 	bool make_global;
+	void *address;   /* on success, of the symbol */
 	char error[512]; /* on failure, the most telling reason */
 };
 

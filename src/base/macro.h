@@ -10,6 +10,8 @@
 #define EXPORT __attribute__((visibility("default")))
 #define UNUSED __attribute__((unused))
 #define COLD __attribute__((cold))
+/* Keeps a large buffer out of the caller's frame: each stack page costs a fault at start-up. */
+#define NOINLINE __attribute__((noinline))
 
 static inline bool streq(const char *a, const char *b)
 {

@@ -4,11 +4,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/macro.h"
-#include "base/span.h"
+#include "base/pool.h"
+
+#define OWN_MAPS "/proc/self/maps"
 
 /* The kernel formats as much as is asked for, so a search starts with small reads. */
 enum {
@@ -36,13 +39,22 @@ static char *parse_number(char *at, unsigned int base, char follower, uint64_t *
 	return *at ? at + 1 : at;
 }
 
+/* The kernel marks a file that has lost its name. Returns whether `path` had the mark. */
+static bool strip_deleted(char *path, size_t length)
+{
+	static const char mark[] = " (deleted)";
+
+	if (length <= strlen(mark) || !streq(path + length - strlen(mark), mark))
+		return false;
+	path[length - strlen(mark)] = '\0';
+	return true;
+}
+
 static void parse_path(char *path, struct mapping *mapping)
 {
-	static const char deleted[] = " (deleted)";
 	static const char newline[] = "\\012";
 	char *end = path;
 
-	mapping->path = path;
 	for (const char *at = path; *at; at++) {
 		if (*at == '\\' && starts_with(at, newline)) {
 			*end++ = '\n';
@@ -52,10 +64,8 @@ static void parse_path(char *path, struct mapping *mapping)
 		}
 	}
 	*end = '\0';
-	mapping->deleted = (size_t)(end - path) > strlen(deleted) && end[-1] == ')' &&
-			   streq(end - strlen(deleted), deleted);
-	if (mapping->deleted)
-		*(end - strlen(deleted)) = '\0';
+	mapping->path = path;
+	mapping->deleted = strip_deleted(path, end - path);
 }
 
 bool maps_parse_line(char *line, struct mapping *mapping)
@@ -86,7 +96,7 @@ bool maps_parse_line(char *line, struct mapping *mapping)
 	return true;
 }
 
-static int visit_lines(int fd, bool (*visit)(const struct mapping *, void *), void *data)
+static NOINLINE int visit_lines(int fd, bool (*visit)(const struct mapping *, void *), void *data)
 {
 	char buffer[BUFFER_SIZE];
 	size_t step = FIRST_READ;
@@ -120,7 +130,7 @@ static int visit_lines(int fd, bool (*visit)(const struct mapping *, void *), vo
 
 int maps_walk(pid_t pid, bool (*visit)(const struct mapping *mapping, void *data), void *data)
 {
-	char path[32] = "/proc/self/maps";
+	char path[32] = OWN_MAPS;
 	int result;
 	int fd;
 
@@ -137,8 +147,6 @@ int maps_walk(pid_t pid, bool (*visit)(const struct mapping *mapping, void *data
 struct path_search {
 	uintptr_t address;
 	char *path;
-	size_t size;
-	bool found;
 };
 
 static bool copy_if_holder(const struct mapping *mapping, void *data)
@@ -147,15 +155,45 @@ static bool copy_if_holder(const struct mapping *mapping, void *data)
 
 	if (mapping->end <= search->address)
 		return false;
-	search->found = mapping->start <= search->address && mapping->path[0] == '/' &&
-			span_copy(span_of(mapping->path), search->path, search->size);
+	if (mapping->start <= search->address && mapping->path[0] == '/')
+		search->path = pool_copy(span_of(mapping->path));
 	return true;
 }
 
-bool maps_path_at(const void *address, char *path, size_t size)
+/* PROCMAP_QUERY, from Linux 6.11, answers for one address without formatting all before it. */
+static bool query_path(int fd, struct path_search *search)
 {
-	struct path_search search = { (uintptr_t)address, path, size, false };
+	char path[512] = "";
+	struct {
+		uint64_t size, flags, address;
+		uint64_t start, end, permissions, page_size, offset, inode;
+		uint32_t major, minor, name_size, build_id_size;
+		uint64_t name, build_id;
+	} query = {
+		.size = sizeof(query),
+		.address = search->address,
+		.name_size = sizeof(path),
+		.name = (uintptr_t)path,
+	};
 
-	maps_walk(0, copy_if_holder, &search);
-	return search.found;
+	if (ioctl(fd, (int)_IOWR('f', 17, query), &query) != 0)
+		return false;
+	if (path[0] == '/') {
+		strip_deleted(path, strlen(path));
+		search->path = pool_copy(span_of(path));
+	}
+	return true;
+}
+
+char *maps_path_at(const void *address)
+{
+	struct path_search search = { (uintptr_t)address, NULL };
+	int fd = open(OWN_MAPS, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return NULL;
+	if (!query_path(fd, &search))
+		visit_lines(fd, copy_if_holder, &search);
+	close(fd);
+	return search.path;
 }

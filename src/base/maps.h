@@ -27,5 +27,5 @@ bool maps_parse_line(char *line, struct mapping *mapping);
  */
 int maps_walk(pid_t pid, bool (*visit)(const struct mapping *mapping, void *data), void *data);
 
-/* The file that is mapped at `address` here. Returns false if there is none, or no /proc. */
-bool maps_path_at(const void *address, char *path, size_t size);
+/* The file that is mapped at `address` here, for pool_free. Null if none, or without /proc. */
+char *maps_path_at(const void *address);

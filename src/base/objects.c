@@ -90,26 +90,39 @@ const ElfW(Phdr) *object_segment(const struct dl_phdr_info *object, const void *
 struct search {
 	const void *address;
 	struct object_copy *copy;
+	const char *name;
 };
 
-static int copy_if_holder(struct dl_phdr_info *object, UNUSED size_t size, void *data)
+static int note_if_holder(struct dl_phdr_info *object, UNUSED size_t size, void *data)
 {
 	struct search *search = data;
+	struct object_copy *copy = search->copy;
 
 	if (!object_segment(object, search->address))
 		return 0;
-	search->copy->info = *object;
-	search->copy->info.dlpi_name = search->copy->name;
-	search->copy->range = object_range(object);
-	span_copy(span_of(object->dlpi_name), search->copy->name, sizeof(search->copy->name));
+	search->name = object->dlpi_name;
+	if (copy) {
+		copy->info = *object;
+		copy->info.dlpi_name = copy->name;
+		copy->range = object_range(object);
+		span_copy(span_of(object->dlpi_name), copy->name, sizeof(copy->name));
+	}
 	return 1;
 }
 
 bool objects_find(const void *address, struct object_copy *copy)
 {
-	struct search search = { address, copy };
+	struct search search = { address, copy, "" };
 
-	return objects_walk(copy_if_holder, &search);
+	return objects_walk(note_if_holder, &search);
+}
+
+const char *object_name_at(const void *address)
+{
+	struct search search = { address, NULL, "" };
+
+	objects_walk(note_if_holder, &search);
+	return search.name;
 }
 
 const char *object_label(const char *name)
@@ -143,16 +156,9 @@ void *object_pin(const char *name, uintptr_t base)
 	return program || !*name ? program : open_if_at(name, base);
 }
 
-const char *object_name(void *handle)
+void object_make_global(const char *name)
 {
-	struct link_map *map;
-
-	return dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
-}
-
-void object_make_global(void *handle)
-{
-	if (!dlopen(object_name(handle), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL))
+	if (!dlopen(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL))
 		dlerror();
 }
 

@@ -51,11 +51,11 @@ const char *object_label(const char *name);
  */
 void *object_pin(const char *name, uintptr_t base);
 
-/* The loader's name for an open object. */
-const char *object_name(void *handle);
+/* The loader's name for the object at `address`, which must stay loaded; or "". */
+const char *object_name_at(const void *address);
 
-/* Shows an open object's symbols to everyone, and keeps it for good. */
-void object_make_global(void *handle);
+/* Shows a loaded object's symbols to everyone, and keeps it for good. */
+void object_make_global(const char *name);
 
 /* dlsym that leaves no message behind for the host's next dlerror. */
 void *object_symbol(void *handle, const char *name);

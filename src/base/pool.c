@@ -2,7 +2,6 @@
 
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/guard.h"
 
@@ -40,10 +39,11 @@ void pool_free(void *memory)
 		free(memory);
 }
 
-char *pool_strdup(const char *text)
+char *pool_copy(struct span text)
 {
-	size_t size = strlen(text) + 1;
-	char *copy = pool_alloc(size);
+	char *copy = pool_alloc(text.length + 1);
 
-	return copy ? memcpy(copy, text, size) : NULL;
+	if (copy)
+		span_copy(text, copy, text.length + 1);
+	return copy;
 }

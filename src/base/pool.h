@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include <stddef.h>
+#include "base/span.h"
 
 void *pool_alloc(size_t size) __attribute__((malloc));
 void pool_free(void *memory);
-char *pool_strdup(const char *text) __attribute__((malloc));
+char *pool_copy(struct span text) __attribute__((malloc));

@@ -127,8 +127,8 @@ static bool keep(enum reason_code code, int64_t number, const char *const *texts
 	return known;
 }
 
-static COLD __attribute__((noinline)) void log_reason(enum reason_code code, int64_t number,
-						      const char *const *texts)
+static COLD NOINLINE void log_reason(enum reason_code code, int64_t number,
+				     const char *const *texts)
 {
 	char sentence[REASON_SENTENCE_MAX];
 

@@ -9,6 +9,8 @@ target_compile_options(rocprofiler-register PRIVATE -ffunction-sections)
 target_link_libraries(rocprofiler-register PUBLIC rocprofiler-register-headers PRIVATE rocreg-base)
 target_link_options(rocprofiler-register PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:-z,nodelete LINKER:--build-id LINKER:--gc-sections LINKER:--as-needed)
+  LINKER:-z,nodelete LINKER:--build-id LINKER:--gc-sections LINKER:--as-needed
+  # Start-up time: two mappings instead of four, and a look-up only for the imports that are used.
+  LINKER:-z,noseparate-code LINKER:-z,lazy)
 
 include(${PROJECT_SOURCE_DIR}/cmake/install-shim.cmake)

@@ -82,23 +82,23 @@ struct pin {
 	void *handles[HOMES];
 };
 
-static bool is_covered_by(const struct library *library, const struct entry *safe)
-{
-	return safe &&
-	       (library == safe->homes[HOME_OF_CODE] || library == safe->homes[HOME_OF_TABLE]);
-}
-
 /* The executable stays, and so does a library that is in the middle of its own registration. */
-static bool needs_pin(const struct entry *entry, const struct entry *own, const struct pin *pin)
+static bool stays_loaded(const struct library *library, const struct entry *own,
+			 const struct pin *pin)
 {
 	for (int i = 0; i < HOMES; i++) {
-		const struct library *home = entry->homes[i];
-
-		if (home && home->name[0] && !is_covered_by(home, own) &&
-		    !is_covered_by(home, pin->entry))
+		if ((own && own->homes[i] == library) ||
+		    (pin->handles[i] && pin->entry->homes[i] == library))
 			return true;
 	}
-	return false;
+	return !library || !library->name[0];
+}
+
+/* One try is enough: a library that could not be pinned, yet is not gone, is not going. */
+static bool needs_pin(const struct entry *entry, const struct entry *own, const struct pin *pin)
+{
+	return entry != pin->entry && (!stays_loaded(entry->homes[HOME_OF_CODE], own, pin) ||
+				       !stays_loaded(entry->homes[HOME_OF_TABLE], own, pin));
 }
 
 /* Without the turn: a constructor that waits for it holds the lock that dlopen needs. */

@@ -107,9 +107,7 @@ void discovery_forget_vanished(void)
 
 const char *tool_path(struct tool *tool)
 {
-	char path[PATH_MAX];
-
-	if (!tool->path && maps_path_at((const void *)tool->range.start, path, sizeof(path)))
-		tool->path = pool_strdup(path);
+	if (!tool->path)
+		tool->path = maps_path_at((const void *)tool->range.start);
 	return tool->path ? tool->path : object_label(tool->name);
 }

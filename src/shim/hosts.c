@@ -131,6 +131,15 @@ static struct tool *visible_tool(const struct demand *demand)
 	return builtin_host_has(symbol) ? NULL : next_waiting(demand, NULL);
 }
 
+/* We also see the scopes of local libraries that link us. The SDK sees only the global one. */
+static void show_to_sdk(const struct tool *tool)
+{
+	guard_unlock();
+	if (!object_symbol(dlopen(NULL, RTLD_LAZY), TOOL_SYMBOL))
+		object_make_global(tool->name);
+	guard_lock();
+}
+
 static void offer_to_sdk(struct demand *demand)
 {
 	struct tool *visible = sdk_has_chosen ? NULL : visible_tool(demand);
@@ -140,12 +149,14 @@ static void offer_to_sdk(struct demand *demand)
 	else if (demand->has_new_list)
 		want_sdk(demand, setting_name(SETTING_TOOL_LIBRARIES), "which names a tool");
 	else if (visible)
-		want_sdk(demand, tool_path(visible), "a tool in the global scope");
+		want_sdk(demand, tool_path(visible), "a tool that dlsym finds");
 
 	if (!sdk_will_choose())
 		return;
-	if (visible)
+	if (visible) {
+		show_to_sdk(visible);
 		leave_all_to_sdk(demand);
+	}
 	if (demand->has_new_list)
 		tool_loader_leave_list_to_sdk(&demand->settings);
 	demand->has_new_list = false;

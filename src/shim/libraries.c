@@ -1,5 +1,6 @@
 #include "shim/libraries.h"
 
+#include "base/loader-state.h"
 #include "base/maps.h"
 #include "base/pool.h"
 
@@ -86,8 +87,7 @@ bool libraries_acquire(const void *address, struct library **library)
 
 static void forget_path(struct library *library)
 {
-	if (library->path)
-		pool_free(library->path);
+	pool_free(library->path);
 	library->path = NULL;
 }
 
@@ -103,10 +103,8 @@ void library_release(struct library *library)
 
 const char *library_path(struct library *library)
 {
-	char path[PATH_MAX];
-
-	if (!library->path && maps_path_at((const void *)library->range.start, path, sizeof(path)))
-		library->path = pool_strdup(path);
+	if (!library->path)
+		library->path = maps_path_at((const void *)library->range.start);
 	return library->path ? library->path : object_label(library->name);
 }
 
@@ -121,11 +119,28 @@ static int note_position(struct dl_phdr_info *object, UNUSED size_t size, void *
 	return 0;
 }
 
+/* The loader cannot say what it did between our last look and the fork. */
+static COLD bool doubt_all_once(void)
+{
+	static bool done;
+
+	if (done)
+		return false;
+	for (struct list_node *node = libraries.first; node; node = node->next) {
+		if (library_of(node)->fate == LIBRARY_STAYED)
+			library_of(node)->fate = LIBRARY_MAYBE_RELOADED;
+	}
+	done = true;
+	return true;
+}
+
 bool libraries_survey(struct generation now)
 {
 	const struct generation before = surveyed;
 	size_t count = 0;
 
+	if (!loader_is_usable())
+		return doubt_all_once();
 	surveyed = now;
 	if (now.unloads == before.unloads || !libraries.first)
 		return false;

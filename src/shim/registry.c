@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/guard.h"
+#include "base/loader-state.h"
 #include "base/pool.h"
 #include "base/reasons.h"
 #include "base/remote.h"
@@ -98,7 +99,7 @@ static COLD bool table_is_intact(const struct entry *entry)
 {
 	uint64_t word = entry->first_word;
 
-	if (entry->homes[HOME_OF_TABLE])
+	if (entry->homes[HOME_OF_TABLE] && loader_is_usable())
 		memcpy(&word, entry->tables[0], sizeof(word));
 	else if (remote_read(getpid(), entry->tables[0], &word, sizeof(word)) == -EFAULT)
 		return false;

@@ -29,7 +29,7 @@ bool sdk_has_accepted(void)
 
 struct mapped_search {
 	uint32_t hash;
-	const void *entry_point;
+	void *entry_point;
 };
 
 static int find_entry_point(struct dl_phdr_info *object, UNUSED size_t size, void *data)
@@ -44,26 +44,22 @@ static int find_entry_point(struct dl_phdr_info *object, UNUSED size_t size, voi
 	return symbol != NULL;
 }
 
-/* Two SDKs in one process abort it, so one that is mapped wins over every setting. */
-static void *open_mapped(void)
+static NOINLINE bool adopt_mapped(const void *entry_point)
 {
-	struct mapped_search search = { symbols_hash(SDK_SYMBOL), NULL };
 	struct object_copy object;
-	void *handle;
 
-	if (!objects_walk(find_entry_point, &search) || !objects_find(search.entry_point, &object))
-		return NULL;
-	handle = object_pin(object.name, object.info.dlpi_addr);
-	if (!handle)
-		return NULL;
-	object_make_global(handle);
+	if (!objects_find(entry_point, &object) || !object_pin(object.name, object.info.dlpi_addr))
+		return false;
+	object_make_global(object.name);
 	reason_record(REASON_LIBRARY_FOUND, FINDER_MAPPED, SDK_NAME, object_label(object.name),
 		      "already loaded");
-	return handle;
+	return true;
 }
 
+/* Returns its entry point. */
 static void *open_sdk(const struct settings *settings)
 {
+	struct mapped_search search = { symbols_hash(SDK_SYMBOL), NULL };
 	struct finder_request request = {
 		.name = SDK_NAME,
 		.override_variable = setting_name(SETTING_LIBRARY),
@@ -71,15 +67,16 @@ static void *open_sdk(const struct settings *settings)
 		.symbol = SDK_SYMBOL,
 		.make_global = true,
 	};
-	void *handle = open_mapped();
 
-	return handle ? handle : finder_open(&request);
+	/* Two SDKs in one process abort it, so one that is mapped wins over every setting. */
+	if (objects_walk(find_entry_point, &search) && adopt_mapped(search.entry_point))
+		return search.entry_point;
+	return finder_open(&request) ? request.address : NULL;
 }
 
 /* Loads a tool as the SDK is about to. Its RUNPATH is its own folder. */
-static COLD bool loads_for_sdk(const char *item, void *sdk)
+static COLD bool loads_for_sdk(const char *item, const char *sdk_name)
 {
-	const char *sdk_name = object_name(sdk);
 	char beside[2 * PATH_MAX];
 
 	snprintf(beside, sizeof(beside), "%.*s%s", (int)(path_basename(sdk_name) - sdk_name),
@@ -91,14 +88,14 @@ static COLD bool loads_for_sdk(const char *item, void *sdk)
 	return false;
 }
 
-/* Without `sdk`, judges the list by its text; with it, by loading. */
-static COLD bool list_would_abort(void *sdk)
+/* Without `sdk_name`, judges the list by its text; with it, by loading. */
+static NOINLINE bool list_would_abort(const char *sdk_name)
 {
 	const char *list = secure_getenv(setting_name(SETTING_TOOL_LIBRARIES));
 	char item[PATH_MAX];
 
 	while (tool_list_next_sdk_item(&list, item, sizeof(item))) {
-		if (sdk ? !loads_for_sdk(item, sdk) : tool_list_item_fails_in_sdk(item)) {
+		if (sdk_name ? !loads_for_sdk(item, sdk_name) : tool_list_item_fails_in_sdk(item)) {
 			reason_record(REASON_SDK_HELD_BACK, 0, item, NULL, NULL);
 			return true;
 		}
@@ -106,39 +103,36 @@ static COLD bool list_would_abort(void *sdk)
 	return false;
 }
 
-static enum sdk_start_result open_checked(const struct settings *settings, void **handle)
+static enum sdk_start_result open_checked(const struct settings *settings, void **entry_point)
 {
 	bool has_list = settings->value[SETTING_TOOL_LIBRARIES].text != NULL;
 
 	if (has_list && list_would_abort(NULL))
 		return SDK_HELD_BACK;
-	*handle = open_sdk(settings);
-	if (!*handle)
+	*entry_point = open_sdk(settings);
+	if (!*entry_point)
 		return SDK_NOT_FOUND;
 	/* Only AMD's SDK is known to load the list; another host may read it in its own way. */
-	if (has_list && object_symbol(*handle, "rocprofiler_force_configure") &&
-	    list_would_abort(*handle))
+	if (has_list && object_symbol(RTLD_DEFAULT, "rocprofiler_force_configure") &&
+	    list_would_abort(object_name_at(*entry_point)))
 		return SDK_HELD_BACK;
 	return SDK_STARTED;
 }
 
 enum sdk_start_result sdk_start(const struct settings *settings)
 {
-	set_api_table_fn *entry_point = NULL;
 	enum sdk_start_result result;
-	void *handle;
+	void *entry_point;
 
 	guard_unlock();
-	result = open_checked(settings, &handle);
-	if (result == SDK_STARTED) {
-		entry_point = object_symbol(handle, SDK_SYMBOL);
-		sdk_label = object_label(object_name(handle));
-	}
+	result = open_checked(settings, &entry_point);
 	guard_lock();
 
-	set_api_table = entry_point;
-	if (result == SDK_STARTED)
+	if (result == SDK_STARTED) {
+		set_api_table = entry_point;
+		sdk_label = object_label(object_name_at(entry_point));
 		reason_record(REASON_SDK_STARTED, 0, sdk_label, NULL, NULL);
+	}
 	return result;
 }
 

@@ -69,37 +69,28 @@ bool tool_loader_list_is_new(const struct settings *settings)
 static void make_shim_global(void)
 {
 	static bool done;
-	struct object_copy self;
-	void *handle;
 
-	if (done || !objects_find(&done, &self))
-		return;
-	handle = object_pin(self.name, self.info.dlpi_addr);
-	if (handle)
-		object_make_global(handle);
-	done = handle != NULL;
+	if (!done)
+		object_make_global(object_name_at(&done));
+	done = true;
 }
 
 static bool load_item(const char *item, bool last_try, void *data)
 {
 	struct finder_request request = { .name = item, .symbol = TOOL_SYMBOL };
 	struct tool *tool;
-	void *handle;
 
 	if (item_is_ignored(item, data))
 		return last_try;
-	handle = finder_open(&request);
-	if (!handle) {
+	if (!finder_open(&request)) {
 		if (last_try)
 			reason_record(REASON_TOOL_UNLOADABLE, 0, item, request.error, NULL);
 		return false;
 	}
 
-	const void *configure = object_symbol(handle, TOOL_SYMBOL);
-
 	guard_lock();
 	discovery_scan();
-	tool = discovery_adopt(configure);
+	tool = discovery_adopt(request.address);
 	if (tool && !tool->named_rank) {
 		tool->named_rank = ++last_rank;
 		reason_record(REASON_TOOL_FOUND, 0, tool_path(tool), "in ROCP_TOOL_LIBRARIES",

@@ -1,0 +1,12 @@
+# add_benchmark(NAME SOURCES...) builds build/tests/bench-NAME. Benchmarks are never tests.
+function(add_benchmark name)
+  add_executable(bench-${name} ${ARGN})
+  target_link_libraries(bench-${name} PRIVATE test-support)
+endfunction()
+
+add_benchmark(startup startup.c)
+add_fixture_program(bench-startup-probe startup-probe.c)
+add_fixture_library(bench-startup-stub startup-stub.c)
+add_fixture_library(bench-startup-sdk startup-stub.c)
+set_target_properties(bench-startup-stub PROPERTIES NO_SONAME ON)
+target_compile_definitions(bench-startup-sdk PRIVATE AS_SDK)
