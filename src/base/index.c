@@ -28,7 +28,7 @@ static void grow(struct index *index)
 	struct index larger = { .count = index->count, .bits = index->bits + GROWTH_BITS };
 	struct index_node **old = index->buckets ? index->buckets : &index->only_bucket;
 
-	larger.buckets = calloc((size_t)1 << larger.bits, sizeof(*larger.buckets));
+	larger.buckets = calloc((size_t)1 << larger.bits, sizeof(void *));
 	if (!larger.buckets)
 		return;
 	for (size_t i = 0; i < (size_t)1 << index->bits; i++) {

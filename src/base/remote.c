@@ -65,7 +65,7 @@ int remote_walk_reasons(pid_t pid, const struct anchor *anchor,
 	};
 	struct reason *copy = malloc(sizeof(*copy) + TEXTS_MAX + REASON_TEXTS);
 	const struct reason *next = NULL;
-	int error = copy ? remote_read(pid, anchor->reasons, &next, sizeof(next)) : -ENOMEM;
+	int error = copy ? remote_read(pid, anchor->reasons, &next, sizeof(void *)) : -ENOMEM;
 
 	for (int i = 0; !error && next && i < REASON_RECORDS_MAX; i++) {
 		error = remote_read(pid, next, copy, sizeof(*copy));

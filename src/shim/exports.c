@@ -48,11 +48,11 @@ static void caller_restore(const struct caller_state *state)
 	errno = state->error_number;
 }
 
-#define ENTER(function, ...)                                                              \
-	const struct caller_state caller_state __attribute__((cleanup(caller_restore))) = \
-		caller_save();                                                            \
-	__typeof__(function) *first_copy = twin_function(#function);                      \
-	if (first_copy)                                                                   \
+#define ENTER(function, ...)                                                                      \
+	const struct caller_state caller_state __attribute__((cleanup(caller_restore), unused)) = \
+		caller_save();                                                                    \
+	__typeof__(function) *first_copy = twin_function(#function);                              \
+	if (first_copy)                                                                           \
 	return first_copy(__VA_ARGS__)
 
 EXPORT status_t rocprofiler_register_library_api_table(

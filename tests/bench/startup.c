@@ -3,6 +3,8 @@
  * What a program pays to load the shim and register its tables: the median over fresh processes,
  * taken in turn with a library that does nothing and, if given, any other build of the shim.
  */
+#include <stdio.h>
+
 #include "support/support.h"
 
 #define SECURE "ROCPROFILER_REGISTER_SECURE=1"
