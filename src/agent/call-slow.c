@@ -63,6 +63,7 @@ static void marker_record_exit(const struct frame *frame, uint64_t ticks, uint64
 			   message_of(frame->argument));
 }
 
+/* An observer may take its time, so the lane is let go meanwhile, and the session may end. */
 static void innermost_end(struct lane *lane)
 {
 	struct frame left = *lane->calls.innermost;
@@ -72,7 +73,13 @@ static void innermost_end(struct lane *lane)
 		return;
 	if (left.actions & SITE_RECORD)
 		lane_write(lane, RECORD_CALL_LEFT, session_ticks(), NULL, NULL);
-	observe_leave(&left);
+	if (left.actions & SITE_OBSERVE) {
+		const void *owner = (const void *)lane->owner;
+
+		lane_release(lane);
+		observe_leave(&left);
+		lane_own(lane, owner);
+	}
 }
 
 static void site_name(struct lane *lane, uint64_t site)
@@ -87,7 +94,7 @@ static struct frame *call_begin(struct lane *lane, const struct call_entry *entr
 
 	while (innermost_was_left(&lane->calls, entry->return_slot))
 		innermost_end(lane);
-	if (!call_stack_find_frame(&lane->calls))
+	if (!lane_is_current(lane) || !call_stack_find_frame(&lane->calls))
 		return NULL;
 	if (paused)
 		actions &= (uint8_t)~SITE_RECORD;
@@ -162,12 +169,12 @@ static bool call_end(struct frame *frame, uint64_t result)
 {
 	struct lane *lane = frame->lane;
 
+	while (!frame->ended && lane->calls.innermost != frame)
+		innermost_end(lane);
 	if (frame->ended) {
 		frame->cfa = 0;
 		return false;
 	}
-	while (lane->calls.innermost != frame)
-		innermost_end(lane);
 
 	bool current = lane_is_current(lane);
 	if (current) {

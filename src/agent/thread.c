@@ -15,6 +15,7 @@
 
 #define WRITER_POLL_NS 100000
 #define WRITER_POLLS 10000
+#define SIGNAL_FRAME_MIN 1024 /* the red zone and the saved registers take more */
 
 THREAD_LOCAL struct thread *thread_state;
 
@@ -92,12 +93,12 @@ void thread_retake_lane(struct lane *lane, const void *stack_address)
 	lane_own(lane, stack_address);
 }
 
-/* A signal handler runs below the code that it interrupts, or else on the alternate stack. */
+/* A signal handler runs well below the code that it interrupts, or else on the alternate stack. */
 static bool lane_owner_is_alive(const struct lane *lane, const void *stack_address)
 {
 	stack_t alternate;
 
-	return (uintptr_t)stack_address < lane->owner ||
+	return (uintptr_t)stack_address + SIGNAL_FRAME_MIN < lane->owner ||
 	       (sigaltstack(NULL, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK));
 }
 

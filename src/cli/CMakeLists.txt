@@ -1,9 +1,10 @@
 add_executable(rocreg
-  main.c command.c capture.c launch.c launch-run.c output-name.c parts.c
+  main.c command.c capture.c launch.c launch-run.c output-name.c parts.c tools.c
   run.c
   trace.c
+  report.c
 )
-target_link_libraries(rocreg PRIVATE rocreg-report)
+target_link_libraries(rocreg PRIVATE rocreg-elf rocreg-report)
 add_dependencies(rocreg rocreg-agent)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

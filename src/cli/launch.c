@@ -5,6 +5,17 @@
 #include <unistd.h>
 
 #include "cli/parts.h"
+#include "elf/elf-file.h"
+
+/* The kernel would start such a file, and let it die of a signal that explains nothing. */
+static bool program_check(const char *path, GError **error)
+{
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(elf_file_t) file = elf_file_open(path, &problem);
+
+	return file || !g_error_matches(problem, ELF_FILE_ERROR, ELF_FILE_ERROR_DAMAGED) ||
+	       error_set_status(error, STATUS_CANNOT_RUN, "%s", problem->message);
+}
 
 static bool program_find(struct launch *launch, GError **error)
 {
@@ -14,7 +25,7 @@ static bool program_find(struct launch *launch, GError **error)
 		return error_set_status(error, STATUS_USAGE, "no command to run");
 	launch->program = g_find_program_in_path(name);
 	if (launch->program)
-		return true;
+		return program_check(launch->program, error);
 	if (strchr(name, '/') && access(name, F_OK) == 0)
 		return error_set_status(error, STATUS_CANNOT_RUN, "cannot run %s: it is %s", name,
 					g_file_test(name, G_FILE_TEST_IS_DIR) ? "a folder"

@@ -32,6 +32,8 @@ void mapped_close(struct mapped *mapped)
 
 void mapped_advance(struct mapped *mapped, const char *position)
 {
+	if (!mapped->file)
+		return;
 	if (position < mapped->released)
 		mapped->released = mapped->start;
 	for (; position - mapped->released >= RELEASE_STEP; mapped->released += RELEASE_STEP)

@@ -7,6 +7,9 @@
 #define TRACE_FORMAT "rocreg-trace"
 #define TRACE_VERSION 1
 
+/* The year 2128. Times and their sums then fit in 63 bits. */
+#define TRACE_ORIGIN_LIMIT 5000000000000000000U
+
 enum trace_phase {
 	PHASE_COMPLETE = 'X',
 	PHASE_UNFINISHED = 'B',

@@ -10,3 +10,8 @@ add_fixture_library(bench-startup-stub startup-stub.c)
 add_fixture_library(bench-startup-sdk startup-stub.c)
 set_target_properties(bench-startup-stub PROPERTIES NO_SONAME ON)
 target_compile_definitions(bench-startup-sdk PRIVATE AS_SDK)
+
+add_benchmark(trace trace.c)
+target_link_libraries(bench-trace PRIVATE rocreg-report)
+add_fixture_program(bench-trace-probe trace-probe.c)
+target_link_libraries(bench-trace-probe PRIVATE trace-tables trace-plain)

@@ -1,0 +1,33 @@
+/*
+ * Steps through JSON in place. A trace can be gigabytes long, and a parser that builds a tree would
+ * need many times that. After a fault every call fails, and `at` stays where it was found.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct json_scan {
+	const char *at, *end;
+	bool failed;
+};
+
+/* Takes that punctuation if it comes next. */
+bool json_accept(struct json_scan *scan, char punctuation);
+bool json_expect(struct json_scan *scan, char punctuation);
+
+/* For `for (bool first = true; json_next(scan, ']', &first);)` after an opening bracket. */
+bool json_next(struct json_scan *scan, char closing, bool *first);
+
+/* Reads a string, into `text` unless that is NULL. */
+bool json_string(struct json_scan *scan, GString *text);
+
+/* Reads a number that is not negative, and gives it in thousandths. */
+bool json_thousandths(struct json_scan *scan, int64_t *value);
+
+/* Checks and passes over any value. */
+bool json_skip(struct json_scan *scan);
+
+/* Whether only white space is left. */
+bool json_is_done(struct json_scan *scan);
