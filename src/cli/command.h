@@ -13,6 +13,7 @@ struct command {
 	const char *help;            /* follows the options in --help, and ends with examples */
 	const GOptionEntry *options; /* use the FILENAME types for text: they take any bytes */
 	bool takes_command;          /* options end at the first word that is none */
+	bool keeps_dashes;           /* "--" stays among the arguments */
 
 	/* Gets what is left after the options. Returns the exit status; main prints any error. */
 	int (*run)(char **arguments, GError **error);

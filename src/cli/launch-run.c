@@ -12,7 +12,7 @@
 #include "report/progress.h"
 
 #define TICK_NS 100000000
-#define PATIENT_TICKS 20
+#define PATIENCE_US 2000000
 #define SIGNAL_STATUS 128
 
 static const int stopping_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
@@ -52,13 +52,17 @@ static void signals_take_over(void)
 	signal(SIGXFSZ, SIG_IGN);
 }
 
-static void child_prepare(G_GNUC_UNUSED void *data)
+static void child_prepare(void *data)
 {
+	const struct launch *launch = data;
+
 	for (int number = 1; number < NSIG; number++)
 		signal(number, sigismember(&inherited_ignores, number) == 1 ? SIG_IGN : SIG_DFL);
 	sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
 	/* The one signal that cannot be passed on. */
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (launch->in_child)
+		launch->in_child();
 }
 
 static bool child_start(struct launch *launch, GError **error)
@@ -74,7 +78,7 @@ static bool child_start(struct launch *launch, GError **error)
 	return g_spawn_async(NULL, argv, launch->environment,
 			     G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD |
 				     G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-			     child_prepare, NULL, &launch->pid, &problem) ||
+			     child_prepare, launch, &launch->pid, &problem) ||
 	       error_set_status(error, STATUS_CANNOT_RUN, "%s", problem->message);
 }
 
@@ -97,13 +101,22 @@ static int signal_wait(const struct launch *launch, bool *stop)
 	return info.si_pid == launch->pid ? 0 : number;
 }
 
+static pid_t any_wait(const struct launch *launch, int *status)
+{
+	pid_t pid = waitpid(-1, status, WNOHANG | __WALL);
+
+	if (pid > 0 && launch->waited)
+		launch->waited(pid, *status, launch->data);
+	return pid;
+}
+
 static int child_wait(const struct launch *launch, bool *stop)
 {
 	for (;;) {
 		int status;
-		pid_t ended = waitpid(-1, &status, WNOHANG);
+		pid_t ended = any_wait(launch, &status);
 
-		if (ended == launch->pid)
+		if (ended == launch->pid && !WIFSTOPPED(status))
 			return status;
 
 		int number = ended > 0 ? 0 : signal_wait(launch, stop);
@@ -113,13 +126,14 @@ static int child_wait(const struct launch *launch, bool *stop)
 }
 
 /* Sends a signal (0: none) to the orphans that are not daemons. Returns how many there are. */
-static int orphans_signal(int number)
+static int orphans_signal(const struct launch *launch, int number)
 {
 	g_autofree char *children = NULL;
 	int count = 0;
+	int status;
 	char *at;
 
-	while (waitpid(-1, NULL, WNOHANG) > 0)
+	while (any_wait(launch, &status) > 0)
 		;
 	if (!g_file_get_contents("/proc/thread-self/children", &children, NULL, NULL))
 		return 0;
@@ -135,10 +149,14 @@ static int orphans_signal(int number)
 
 static void orphans_wait(const struct launch *launch, bool *stop)
 {
-	for (int ticks = 0, number = 0; orphans_signal(number) > 0 && !*stop; ticks++) {
-		if (ticks == PATIENT_TICKS)
+	gint64 patient_until = g_get_monotonic_time() + PATIENCE_US;
+
+	for (int number = 0; orphans_signal(launch, number) > 0 && !*stop;) {
+		if (g_get_monotonic_time() > patient_until) {
 			say("waiting for processes that %s left running; Ctrl-C reports what there is",
 			    launch->command[0]);
+			patient_until = G_MAXINT64;
+		}
 		number = signal_wait(launch, stop);
 	}
 }

@@ -71,10 +71,15 @@ bool launch_preload(struct launch *launch, const char *path, GError **error)
 	return preload(launch, path, false, error);
 }
 
-bool launch_init(struct launch *launch, char **command, GError **error)
+bool launch_init_as_is(struct launch *launch, char **command, GError **error)
 {
 	*launch = (struct launch){ .command = command, .environment = g_get_environ() };
-	if (!program_find(launch, error))
+	return program_find(launch, error);
+}
+
+bool launch_init(struct launch *launch, char **command, GError **error)
+{
+	if (!launch_init_as_is(launch, command, error))
 		return false;
 
 	/* A program built with AddressSanitizer would refuse to start behind a preloaded library.

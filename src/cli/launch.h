@@ -12,10 +12,17 @@ struct launch {
 	/* If set, called about ten times a second while the command runs. */
 	void (*tick)(void *data);
 	void *data;
+
+	/* For a tracer: runs in the child just before exec, and hears all that waitpid reports. */
+	void (*in_child)(void);
+	void (*waited)(int pid, int status, void *data);
 };
 
 /* Finds the program, and preloads the shim. `command` is borrowed. Clear it even on failure. */
 bool launch_init(struct launch *launch, char **command, GError **error);
+
+/* The same, but the command keeps whichever shim it has. */
+bool launch_init_as_is(struct launch *launch, char **command, GError **error);
 void launch_clear(struct launch *launch);
 
 /* A NULL value unsets. */

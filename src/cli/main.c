@@ -65,7 +65,7 @@ static GPtrArray *arguments_parse(const struct command *command, char **argv, GE
 	memcpy(head, argv, count * sizeof(*argv));
 	if (!options_parse(command, &count, &head, error))
 		return NULL;
-	if (*rest && (count == 1 || !command->takes_command))
+	if (*rest && !command->keeps_dashes && (count == 1 || !command->takes_command))
 		rest++;
 
 	GPtrArray *arguments = g_ptr_array_new();
