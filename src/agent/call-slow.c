@@ -39,11 +39,11 @@ static void marker_record_entry(struct lane *lane, enum marker marker, uint64_t 
 				uint64_t argument, bool paused)
 {
 	if (marker == MARKER_POP)
-		lane_write(lane, RECORD_RANGE_POP, ticks, NULL, NULL);
+		lane_write_marker(lane, RECORD_RANGE_POP, ticks, NULL);
 	else if (marker == MARKER_STOP)
 		lane_write(lane, RECORD_RANGE_STOP, ticks, &argument, NULL);
 	else if (marker == MARKER_MARK && !paused)
-		lane_write(lane, RECORD_MARK, ticks, NULL, message_of(argument));
+		lane_write_marker(lane, RECORD_MARK, ticks, message_of(argument));
 	else if (marker == MARKER_NAME_THREAD)
 		lane_write(lane, RECORD_THREAD_LABEL, ticks, NULL, message_of(argument));
 }
@@ -56,8 +56,8 @@ static void marker_record_exit(const struct frame *frame, uint64_t ticks, uint64
 	if (marker == MARKER_PUSH && paused)
 		lane_write(frame->lane, RECORD_RANGE_PUSH_PAUSED, ticks, NULL, NULL);
 	else if (marker == MARKER_PUSH)
-		lane_write(frame->lane, RECORD_RANGE_PUSH, ticks, NULL,
-			   message_of(frame->argument));
+		lane_write_marker(frame->lane, RECORD_RANGE_PUSH, ticks,
+				  message_of(frame->argument));
 	else if (marker == MARKER_START && !paused)
 		lane_write(frame->lane, RECORD_RANGE_START, ticks, &result,
 			   message_of(frame->argument));
@@ -102,11 +102,11 @@ static struct frame *call_begin(struct lane *lane, const struct call_entry *entr
 		site_name(lane, entry->site);
 
 	uint64_t ticks = session_ticks();
+	if (actions & SITE_RECORD)
+		lane_write_word(lane, enter_word(entry->site), ticks, WORD_ENTER_TICKS_SHIFT);
 	if (actions & SITE_RECORD_MARKER)
 		marker_record_entry(lane, sites[entry->site].marker, ticks, entry->first_argument,
 				    paused);
-	if (actions & SITE_RECORD)
-		lane_write_word(lane, enter_word(entry->site), ticks, WORD_ENTER_TICKS_SHIFT);
 
 	struct frame *frame = frame_push(lane, entry->site, entry->return_slot, actions);
 	frame->argument = entry->first_argument;

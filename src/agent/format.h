@@ -87,7 +87,8 @@ struct stream_header {
  *
  *   ticks:18 site:13 1    a call begins
  *   ticks:30 1 0          the innermost call returns
- *   type:30 0 0           a struct record_header, on a multiple of 8 bytes
+ *   bytes:29 1 0 0        the record that begins so many bytes earlier comes again, now
+ *   type:29 0 0 0         a struct record_header, on a multiple of 8 bytes
  *   0                     padding
  */
 #define SITE_BITS 13
@@ -97,7 +98,9 @@ struct stream_header {
 #define WORD_ENTER_TICKS_SHIFT (WORD_ENTER_SITE_SHIFT + SITE_BITS)
 #define WORD_LEAVE 2U
 #define WORD_LEAVE_TICKS_SHIFT 2
-#define WORD_TYPE_SHIFT 2
+#define WORD_REPEAT 4U
+#define WORD_REPEAT_BYTES_SHIFT 3
+#define WORD_TYPE_SHIFT 3
 
 struct record_header {
 	uint32_t word;

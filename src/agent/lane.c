@@ -10,6 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15U
+
 /*
  * A stream's file is opened for each flush, as a program may close or reuse any descriptor. The
  * system calls are made directly: libc's wrappers would add cancellation points to a traced call.
@@ -188,6 +190,52 @@ void lane_write(struct lane *lane, uint32_t type, uint64_t ticks, const uint64_t
 	lane_commit(lane, type, ticks, size);
 }
 
+static uint64_t *recent_entry(struct lane *lane, uint32_t type, const char *text, size_t size)
+{
+	uint64_t first = 0, last = 0;
+
+	if (size >= sizeof(first)) {
+		memcpy(&first, text, sizeof(first));
+		memcpy(&last, text + size - sizeof(last), sizeof(last));
+	} else {
+		for (size_t i = 0; i < size; i++)
+			last = last << 8 | (unsigned char)text[i];
+	}
+	return &lane->recent[((first * 31 + last + size) * 31 + type) * GOLDEN_RATIO >>
+			     (64 - LANE_RECENT_BITS)];
+}
+
+/* Whether that marker is still in the buffer at `position`. */
+static bool marker_is_at(const struct stream_header *stream, uint64_t position, uint32_t type,
+			 const char *text, size_t size)
+{
+	if (position < stream->flushed ||
+	    position + sizeof(struct record_header) + size > stream->position)
+		return false;
+
+	const struct record_header *header =
+		(const void *)((const char *)(stream + 1) + (position - stream->flushed));
+	return header->word == type << WORD_TYPE_SHIFT && header->size == size &&
+	       (size == 0 || memcmp(header + 1, text, size) == 0);
+}
+
+void lane_write_marker(struct lane *lane, uint32_t type, uint64_t ticks, const char *text)
+{
+	struct stream_header *stream = lane->stream;
+	size_t size = text ? strnlen(text, RECORD_PAYLOAD_LIMIT - 1) + 1 : 0;
+	uint64_t *recent = recent_entry(lane, type, text, size);
+
+	if (!lane->full && ticks == lane->ticks && stream_has_room(stream, sizeof(uint32_t)) &&
+	    marker_is_at(stream, *recent, type, text, size)) {
+		uint32_t distance = (uint32_t)(stream->position - *recent);
+
+		lane_put_word(lane, WORD_REPEAT | distance << WORD_REPEAT_BYTES_SHIFT, ticks, 0);
+		return;
+	}
+	lane_write(lane, type, ticks, NULL, text);
+	*recent = stream->position - RECORD_ALIGN(size) - sizeof(struct record_header);
+}
+
 void lane_write_word(struct lane *lane, uint32_t word, uint64_t ticks, unsigned shift)
 {
 	if (!lane_word_fits(lane, ticks, shift))
@@ -219,6 +267,7 @@ bool lane_prepare(struct lane *lane, pid_t tid)
 	if (lane->stream_session != session) {
 		lane->stream = NULL;
 		lane->full = false;
+		memset(lane->recent, 0, sizeof(lane->recent));
 		int error = stream_create(lane);
 		if (error)
 			lane_fail(lane, error);

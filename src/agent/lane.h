@@ -10,6 +10,8 @@
 #include "agent/frames.h"
 #include "agent/session.h"
 
+#define LANE_RECENT_BITS 7
+
 struct lane {
 	uintptr_t owner;              /* an address on the writer's stack, or 0 */
 	uint32_t session;             /* the one that the lane is set up for */
@@ -19,6 +21,7 @@ struct lane {
 	uint32_t stream_number;
 	bool full;
 	struct call_stack calls;
+	uint64_t recent[1 << LANE_RECENT_BITS]; /* positions of markers, by a hash of their text */
 };
 
 static inline void lane_own(struct lane *lane, const void *stack_address)
@@ -87,3 +90,6 @@ void lane_commit(struct lane *lane, uint32_t type, uint64_t ticks, size_t size);
 /* The payload is `*number`, then `text`; either may be NULL. Text past the limit is cut. */
 void lane_write(struct lane *lane, uint32_t type, uint64_t ticks, const uint64_t *number,
 		const char *text);
+
+/* The same without a number, for what tends to come again and then takes just a word. */
+void lane_write_marker(struct lane *lane, uint32_t type, uint64_t ticks, const char *text);

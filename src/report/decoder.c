@@ -41,6 +41,12 @@ void decoder_clear(struct decoder *decoder)
 	g_clear_pointer(&decoder->sites, g_ptr_array_unref);
 }
 
+void decoder_feed(struct decoder *decoder, const char *bytes, size_t size)
+{
+	decoder->start = decoder->at = bytes;
+	decoder->end = bytes + size;
+}
+
 static int64_t decoder_time(const struct decoder *decoder)
 {
 	const struct decoder_context *context = decoder->context;
@@ -111,17 +117,22 @@ static bool site_define(struct decoder *decoder)
 	return true;
 }
 
-static enum decoded decode_record(struct decoder *decoder)
+/* The record at `at`, if all of it lies before `end`. */
+static const struct record_header *header_at(const char *at, const char *end)
 {
-	const struct record_header *header = (const void *)decoder->at;
-	struct record *record = &decoder->record;
-	size_t left = decoder->end - decoder->at;
+	const struct record_header *header = (const void *)at;
+	size_t left = end - at;
 
-	if ((uintptr_t)decoder->at % 8 != 0 || left < sizeof(*header) ||
+	if ((uintptr_t)at % 8 != 0 || left < sizeof(*header) ||
 	    left - sizeof(*header) < RECORD_ALIGN((size_t)header->size))
-		return DECODED_DAMAGE;
-	decoder->at += sizeof(*header) + RECORD_ALIGN((size_t)header->size);
-	decoder->ticks = header->ticks;
+		return NULL;
+	return header;
+}
+
+static enum decoded record_take(struct decoder *decoder, const struct record_header *header)
+{
+	struct record *record = &decoder->record;
+
 	record->type = header->word >> WORD_TYPE_SHIFT;
 	record->time = decoder_time(decoder);
 	record->payload = header + 1;
@@ -143,6 +154,27 @@ static enum decoded decode_record(struct decoder *decoder)
 	}
 }
 
+static enum decoded decode_record(struct decoder *decoder)
+{
+	const struct record_header *header = header_at(decoder->at, decoder->end);
+
+	if (!header)
+		return DECODED_DAMAGE;
+	decoder->at += sizeof(*header) + RECORD_ALIGN((size_t)header->size);
+	decoder->ticks = header->ticks;
+	return record_take(decoder, header);
+}
+
+static enum decoded decode_repeat(struct decoder *decoder, ptrdiff_t distance)
+{
+	const char *at = decoder->at;
+	const struct record_header *header =
+		distance <= at - decoder->start ? header_at(at - distance, at) : NULL;
+
+	decoder->at += sizeof(uint32_t);
+	return header ? record_take(decoder, header) : DECODED_DAMAGE;
+}
+
 static enum decoded decode_word(struct decoder *decoder)
 {
 	uint32_t word;
@@ -157,6 +189,8 @@ static enum decoded decode_word(struct decoder *decoder)
 	} else if (word & WORD_LEAVE) {
 		decoder->ticks += word >> WORD_LEAVE_TICKS_SHIFT;
 		sound = call_end(decoder, CALL_RETURNED);
+	} else if (word & WORD_REPEAT) {
+		return decode_repeat(decoder, word >> WORD_REPEAT_BYTES_SHIFT);
 	} else if (word != 0) {
 		return decode_record(decoder);
 	} else {

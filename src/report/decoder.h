@@ -15,7 +15,7 @@ struct decoder_context {
 };
 
 struct decoder {
-	const char *at, *end; /* what is left to decode; it starts on a multiple of 8 */
+	const char *start, *at, *end;
 	struct record record; /* after DECODED_RECORD */
 
 	const struct decoder_context *context;
@@ -36,6 +36,9 @@ GHashTable *decoder_functions_new(void);
 void decoder_init(struct decoder *decoder, const struct decoder_context *context,
 		  const struct record_process *process);
 void decoder_clear(struct decoder *decoder);
+
+/* Gives it the next part of the stream: whole records, aligned to 8. */
+void decoder_feed(struct decoder *decoder, const char *bytes, size_t size);
 
 /* Gives calls to the visitor until it meets a record, which it leaves to the caller. */
 enum decoded decoder_step(struct decoder *decoder);

@@ -1,7 +1,5 @@
 #include "report/json-scan.h"
 
-#include <string.h>
-
 #define DEPTH_LIMIT 64
 #define NUMBER_LIMIT 1e15
 #define REPLACEMENT_CHARACTER 0xfffd
@@ -13,7 +11,7 @@ static bool fail(struct json_scan *scan)
 }
 
 /* The next byte after white space, or 0. */
-static char peek(struct json_scan *scan)
+static inline char peek(struct json_scan *scan)
 {
 	for (; scan->at < scan->end && !scan->failed; scan->at++) {
 		char next = *scan->at;
@@ -197,13 +195,8 @@ static bool scalar_skip(struct json_scan *scan)
 	if (scan->failed)
 		return false;
 	for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-		size_t length = strlen(words[i]);
-
-		if ((size_t)(scan->end - scan->at) >= length &&
-		    memcmp(scan->at, words[i], length) == 0) {
-			scan->at += length;
+		if (json_accept_bytes(scan, words[i], strlen(words[i])))
 			return true;
-		}
 	}
 	return number_read(scan, &unused);
 }

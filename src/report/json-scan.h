@@ -7,6 +7,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 struct json_scan {
 	const char *at, *end;
@@ -16,6 +17,16 @@ struct json_scan {
 /* Takes that punctuation if it comes next. */
 bool json_accept(struct json_scan *scan, char punctuation);
 bool json_expect(struct json_scan *scan, char punctuation);
+
+/* Takes exactly these bytes if they come next, with no white space before them. */
+static inline bool json_accept_bytes(struct json_scan *scan, const char *bytes, size_t size)
+{
+	if (scan->failed || (size_t)(scan->end - scan->at) < size ||
+	    memcmp(scan->at, bytes, size) != 0)
+		return false;
+	scan->at += size;
+	return true;
+}
 
 /* For `for (bool first = true; json_next(scan, ']', &first);)` after an opening bracket. */
 bool json_next(struct json_scan *scan, char closing, bool *first);

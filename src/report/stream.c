@@ -89,8 +89,8 @@ bool stream_open(struct stream *stream, const struct decoder_context *context, G
 		return false;
 
 	decoder_init(&stream->decoder, context, stream->process);
-	stream->decoder.at = stream->mapped.start + STREAM_MAPPED_SIZE;
-	stream->decoder.end = stream->decoder.at + stream->header.flushed;
+	decoder_feed(&stream->decoder, stream->mapped.start + STREAM_MAPPED_SIZE,
+		     stream->header.flushed);
 	stream->in_buffer = false;
 	return true;
 }
@@ -108,7 +108,8 @@ enum decoded stream_step(struct stream *stream, uint64_t *bytes_done, GError **e
 	const char *before = decoder->at;
 
 	if (!stream->in_buffer)
-		mapped_advance(&stream->mapped, before);
+		mapped_advance(&stream->mapped,
+			       before - STREAM_MAPPED_SIZE); /* repeats reach back */
 
 	enum decoded decoded = decoder_step(decoder);
 	*bytes_done += decoder->at - before;
@@ -121,7 +122,6 @@ enum decoded stream_step(struct stream *stream, uint64_t *bytes_done, GError **e
 		return DECODED_ALL;
 	}
 	stream->in_buffer = true;
-	decoder->at = stream->buffered;
-	decoder->end = decoder->at + (stream->header.position - stream->header.flushed);
+	decoder_feed(decoder, stream->buffered, stream->header.position - stream->header.flushed);
 	return DECODED_SOME;
 }

@@ -11,7 +11,7 @@ typedef struct reader {
 	struct json_scan scan;
 	struct mapped *input;
 	const char *name;
-	GString *key, *event_name, *category, *phase, *extra;
+	GString *key, *event_name, *category, *extra;
 	GHashTable *async_starts; /* the times of ranges that have begun, by process and ID */
 } reader_t;
 
@@ -24,7 +24,6 @@ static void reader_init(struct reader *reader, struct mapped *input, const char 
 		.key = g_string_new(NULL),
 		.event_name = g_string_new(NULL),
 		.category = g_string_new(NULL),
-		.phase = g_string_new(NULL),
 		.extra = g_string_new(NULL),
 		.async_starts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
 	};
@@ -34,8 +33,7 @@ static void reader_init(struct reader *reader, struct mapped *input, const char 
 
 static void reader_clear(struct reader *reader)
 {
-	GString *strings[] = { reader->key, reader->event_name, reader->category, reader->phase,
-			       reader->extra };
+	GString *strings[] = { reader->key, reader->event_name, reader->category, reader->extra };
 
 	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
 		g_string_free(strings[i], TRUE);
@@ -84,23 +82,56 @@ static void extra_read(struct reader *reader, const char *member)
 	g_string_append_len(g_string_append_c(reader->extra, ','), member, scan->at - member);
 }
 
+#define ACCEPT(scan, literal) json_accept_bytes(scan, literal, sizeof(literal) - 1)
+
+/* Reads the members that stand just as we write them. Returns false if there are none. */
+static bool members_read_in_order(struct reader *reader, struct trace_event *event)
+{
+	struct json_scan *scan = &reader->scan;
+
+	if (!ACCEPT(scan, "\"name\":"))
+		return false;
+	json_string(scan, reader->event_name);
+	if (ACCEPT(scan, ",\"cat\":"))
+		json_string(scan, reader->category);
+	if (ACCEPT(scan, ",\"ph\":\"X\""))
+		event->phase = PHASE_COMPLETE;
+	if (ACCEPT(scan, ",\"pid\":"))
+		id_read(scan, &event->pid);
+	if (ACCEPT(scan, ",\"tid\":"))
+		id_read(scan, &event->tid);
+	if (ACCEPT(scan, ",\"ts\":"))
+		json_thousandths(scan, &event->time);
+	if (ACCEPT(scan, ",\"dur\":"))
+		json_thousandths(scan, &event->duration);
+	return true;
+}
+
+static void phase_read(struct reader *reader, struct trace_event *event)
+{
+	GString *phase = reader->key;
+
+	if (json_string(&reader->scan, phase) && phase->len == 1)
+		event->phase = phase->str[0];
+}
+
 static bool event_read(struct reader *reader, struct trace_event *event)
 {
 	struct json_scan *scan = &reader->scan;
-	bool first = true;
 
 	g_string_truncate(reader->event_name, 0);
 	g_string_truncate(reader->category, 0);
-	g_string_truncate(reader->phase, 0);
 	g_string_truncate(reader->extra, 0);
 	json_expect(scan, '{');
+
+	bool first = !members_read_in_order(reader, event);
 	for (const char *member = scan->at; member_next(reader, &first); member = scan->at) {
 		if (KEY_IS(reader, "name"))
 			json_string(scan, reader->event_name);
 		else if (KEY_IS(reader, "cat"))
 			json_string(scan, reader->category);
 		else if (KEY_IS(reader, "ph"))
-			json_string(scan, reader->phase);
+			phase_read(reader, event);
 		else if (KEY_IS(reader, "pid"))
 			id_read(scan, &event->pid);
 		else if (KEY_IS(reader, "tid"))
@@ -112,9 +143,8 @@ static bool event_read(struct reader *reader, struct trace_event *event)
 		else
 			extra_read(reader, member);
 	}
-	event->phase = reader->phase->str[0];
 	event->extra = reader->extra->len > 0 ? reader->extra->str : NULL;
-	if (reader->phase->len != 1 || !g_ascii_isalpha(event->phase))
+	if (!g_ascii_isalpha(event->phase))
 		scan->failed = true;
 	return !scan->failed;
 }

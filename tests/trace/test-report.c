@@ -180,8 +180,7 @@ static enum decoded decode_bytes(const char *bytes, size_t size)
 	enum decoded decoded;
 
 	decoder_init(&decoder, &context, NULL);
-	decoder.at = bytes;
-	decoder.end = bytes + size;
+	decoder_feed(&decoder, bytes, size);
 	while ((decoded = decoder_step(&decoder)) == DECODED_RECORD)
 		assert_true((const char *)decoder.record.payload + decoder.record.size <=
 			    decoder.end);
@@ -195,7 +194,7 @@ static void mutated_streams_are_decoded_within_bounds(UNUSED void **state)
 	g_autoptr(GRand) random = g_rand_new_with_seed(2);
 	int damaged = 0;
 
-	keep_records("push=outer malloc=20 mark=here pop start=span label=x stop");
+	keep_records("push=outer malloc=20 mark=here mark=here pop start=span label=x stop");
 	must_run("cp kept/*.stream stream");
 
 	const struct stream_header *stream = (const void *)read_file("stream");

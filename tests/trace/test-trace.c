@@ -173,6 +173,16 @@ static void any_bytes_in_a_message_stay_text(UNUSED void **state)
 	assert_contains(outcome.err, "\\n\\t\\x1b[2J</script>%s \xc3\xa9");
 }
 
+static void similar_messages_are_told_apart(UNUSED void **state)
+{
+	struct events events = trace_steps("", "alternating-marks=18000");
+
+	for (int i = 0; i < 3; i++)
+		assert_int_equal(
+			events_count(events, 'i', text("the same start %d and the same end", i)),
+			6000);
+}
+
 static void a_long_message_is_whole(UNUSED void **state)
 {
 	struct events events =
@@ -250,6 +260,7 @@ int main(int argc, char **argv)
 		TEST(pausing_one_thread_leaves_the_others),
 		TEST(calls_are_filtered_by_runtime_and_name),
 		TEST(any_bytes_in_a_message_stay_text),
+		TEST(similar_messages_are_told_apart),
 		TEST(a_long_message_is_whole),
 		TEST(the_summary_agrees_with_the_events),
 		TEST(forks_and_execs_are_followed),
