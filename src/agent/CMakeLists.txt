@@ -6,9 +6,10 @@ add_library(rocreg-agent-core OBJECT
   imports.c bindings.c dynamic.c patch.c
   calls.c call-fast.c call-slow.c trampoline.S frames.c sites.c pause.c
   runtime-tables.c runtime-exports.c slot-names.c
+  tasks.c sampler.c cpu-alarm.c hidden-signal.c signal-stack.c sample-mode.c
 )
 target_compile_options(rocreg-agent-core PRIVATE -fvisibility=hidden)
-target_link_libraries(rocreg-agent-core PUBLIC rocreg-base rocprofiler-register)
+target_link_libraries(rocreg-agent-core PUBLIC rocreg-base rocreg-unwind rocprofiler-register)
 set_source_files_properties(call-fast.c PROPERTIES
   COMPILE_OPTIONS "-O2;-mgeneral-regs-only;-fno-sanitize=all;-fno-stack-protector")
 
@@ -18,3 +19,5 @@ target_link_libraries(rocreg-agent PRIVATE rocreg-agent-core)
 target_link_options(rocreg-agent PRIVATE -Wl,-z,now,-z,nodelete,--gc-sections,-Bsymbolic)
 set_target_properties(rocreg-agent PROPERTIES INSTALL_RPATH "$ORIGIN")
 install(TARGETS rocreg-agent LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT rocreg)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/rocreg DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}
+  COMPONENT rocreg)

@@ -9,6 +9,7 @@
 #include "agent/runtime-tables.h"
 #include "agent/session.h"
 #include "agent/sites.h"
+#include "agent/tasks.h"
 #include "agent/trampoline.h"
 
 bool trampoline_has_xsave;
@@ -49,7 +50,17 @@ void calls_stop(void)
 
 static int trace_start(void)
 {
-	return calls_start(true, NULL);
+	int error = calls_start(true, NULL);
+
+	if (!error)
+		tasks_start(NULL);
+	return error;
+}
+
+static void trace_stop(void)
+{
+	tasks_stop();
+	calls_stop();
 }
 
 static void trace_thread_ending(void)
@@ -60,6 +71,7 @@ static void trace_thread_ending(void)
 const struct mode trace_mode = {
 	.name = "trace",
 	.start = trace_start,
-	.stop = calls_stop,
+	.stop = trace_stop,
+	.forked = tasks_forked,
 	.thread_ending = trace_thread_ending,
 };

@@ -19,6 +19,7 @@
 
 static const struct mode *const modes[] = {
 	&trace_mode,
+	&sample_mode,
 };
 
 struct session_gate session_gate;
@@ -44,6 +45,11 @@ const char *session_folder(void)
 const struct stream_header *session_stream_template(void)
 {
 	return &template;
+}
+
+bool session_is_inherited(void)
+{
+	return follows_forks;
 }
 
 void session_fail(int failure)

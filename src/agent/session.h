@@ -24,6 +24,7 @@ struct mode {
 };
 
 extern const struct mode trace_mode;
+extern const struct mode sample_mode;
 
 /* On a page of its own, which a child gets zeroed even if no fork handler runs. */
 struct session_gate {
@@ -45,6 +46,7 @@ static inline uint64_t session_ticks(void)
 
 /* Returns 0 or a negative errno. A session that is not `inherited` ends in the child of a fork. */
 int session_start(bool inherited);
+bool session_is_inherited(void);
 void session_stop(void);
 void session_exiting(void);
 void session_thread_ending(void);

@@ -15,9 +15,11 @@
 
 #define WRITER_POLL_NS 100000
 #define WRITER_POLLS 10000
+#define KEYS_IN_THREAD 32
 #define SIGNAL_FRAME_MIN 1024 /* the red zone and the saved registers take more */
 
 THREAD_LOCAL struct thread *thread_state;
+THREAD_LOCAL bool thread_is_in_sampler;
 
 static struct thread *threads; /* only ever grows, at the front */
 static pthread_key_t ending_key;
@@ -65,6 +67,13 @@ static void thread_free(struct thread *thread)
 	__atomic_store_n(&thread->tid, 0, __ATOMIC_RELEASE);
 }
 
+/* glibc allocates for later keys, and the sampler may have interrupted the allocator. */
+static void thread_watch_ending(struct thread *thread)
+{
+	if (ending_key < KEYS_IN_THREAD || !thread_is_in_sampler)
+		pthread_setspecific(ending_key, thread);
+}
+
 struct thread *thread_self(void)
 {
 	if (thread_state)
@@ -78,7 +87,7 @@ struct thread *thread_self(void)
 		session_fail(ENOMEM);
 	else if (__atomic_compare_exchange_n(&thread_state, &none, thread, false, __ATOMIC_RELAXED,
 					     __ATOMIC_RELAXED))
-		pthread_setspecific(ending_key, thread);
+		thread_watch_ending(thread);
 	else
 		thread_free(thread); /* a signal handler was quicker */
 	errno = saved_errno;
@@ -98,7 +107,7 @@ static bool lane_owner_is_alive(const struct lane *lane, const void *stack_addre
 {
 	stack_t alternate;
 
-	return (uintptr_t)stack_address + SIGNAL_FRAME_MIN < lane->owner ||
+	return thread_is_in_sampler || (uintptr_t)stack_address + SIGNAL_FRAME_MIN < lane->owner ||
 	       (sigaltstack(NULL, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK));
 }
 

@@ -20,6 +20,9 @@ struct thread {
 
 extern THREAD_LOCAL struct thread *thread_state __attribute__((visibility("hidden")));
 
+/* Set in the sampler's handler, which has a stack of its own and may have interrupted anything. */
+extern THREAD_LOCAL bool thread_is_in_sampler __attribute__((visibility("hidden")));
+
 /* The calling thread's, or NULL if memory is out. Safe in a signal handler, as are the next two. */
 struct thread *thread_self(void);
 

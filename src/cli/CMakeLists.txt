@@ -2,6 +2,7 @@ add_executable(rocreg
   main.c command.c capture.c launch.c launch-run.c output-name.c parts.c tools.c
   run.c
   trace.c
+  sample.c
   report.c
 )
 target_link_libraries(rocreg PRIVATE rocreg-elf rocreg-report)

@@ -21,6 +21,7 @@ struct command {
 
 extern const struct command run_command;
 extern const struct command trace_command;
+extern const struct command sample_command;
 extern const struct command report_command;
 
 /* Prints "rocreg: " and one line on standard error. Any bytes may be in it. */

@@ -10,6 +10,7 @@
 static const struct command *const commands[] = {
 	&run_command,
 	&trace_command,
+	&sample_command,
 	&report_command,
 };
 

@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/output-name.h"
 #include "report/output.h"
+#include "report/profile-file.h"
 #include "report/trace-merge.h"
 
 static char *output;
@@ -31,6 +32,18 @@ static bool merge_traces(char **inputs, const char *path, guint rows, GError **e
 	return true;
 }
 
+static bool merge_profiles(char **inputs, const char *path, guint rows, GError **error)
+{
+	g_autoptr(profile_t) profile = profile_load(inputs, error);
+
+	if (!profile || (path && !profile_save(profile, path, error)))
+		return false;
+	profile_print_summary(profile, rows, stderr);
+	if (profile_total_time(profile) == 0)
+		say("there are no samples in %s", inputs[1] ? "these profiles" : inputs[0]);
+	return true;
+}
+
 /* The first is for inputs with none of these endings, too. */
 static const struct merger {
 	const char *input_ending;
@@ -39,6 +52,8 @@ static const struct merger {
 	bool (*merge)(char **inputs, const char *path, guint rows, GError **error);
 } mergers[] = {
 	{ ".json", { ".json" }, merge_traces },
+	{ ".folded", { PROFILE_ENDINGS }, merge_profiles },
+	{ ".html", { PROFILE_ENDINGS }, merge_profiles },
 };
 
 static const struct merger *merger_for(const char *input)
@@ -134,6 +149,7 @@ const struct command report_command = {
 	.help = "A FILE may also be a folder of raw records that rocreg trace has left behind.\n\n"
 		"Examples:\n"
 		"  rocreg report -o all.json rank-*.json\n"
+		"  rocreg report -o flame.html rank-*.folded\n"
 		"  rocreg report --all trace.json\n",
 	.options = options,
 	.run = report,

@@ -1,0 +1,10 @@
+# embed_text(TARGET SYMBOL FILE) gives TARGET the contents of FILE as `const char SYMBOL[]`.
+function(embed_text target symbol file)
+  get_filename_component(path ${file} ABSOLUTE)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} digits HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," characters "${digits}")
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+  file(GENERATE OUTPUT ${source} CONTENT "const char ${symbol}[] = { ${characters} 0 };\n")
+  target_sources(${target} PRIVATE ${source})
+endfunction()

@@ -1,0 +1,213 @@
+#include "agent/cpu-alarm.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/format.h"
+#include "agent/hidden-signal.h"
+
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND (1000 * MILLISECOND)
+#define EVENT_MAPPING_SIZE 4096
+
+/*
+ * An event stops after this many signals, and the handler opens the next. So they cannot pile up
+ * in a thread that blocks them by a raw system call, where a full queue would raise SIGIO.
+ */
+#define SIGNALS_PER_EVENT 1024U
+
+/* An event repeats at this rate until it meets user code, and each repeat costs an interrupt. */
+#define SHORTEST_PERIOD (MILLISECOND / 10)
+
+/* Longer than the kernel's slowest tick. */
+#define SILENCE_LIMIT (25 * MILLISECOND)
+
+/* The clocks that advance on ticks, as in the kernel's posix-timers.h. */
+enum tick_clock {
+	TICKS_USER_AND_SYSTEM = 4,
+	TICKS_USER = 5,
+};
+
+static clockid_t tick_clock(pid_t tid, enum tick_clock which)
+{
+	return (clockid_t)(~(unsigned int)tid << 3 | which);
+}
+
+static uint64_t alarm_random(struct cpu_alarm *alarm, uint64_t limit)
+{
+	alarm->random = alarm->random * 6364136223846793005U + 1442695040888963407U;
+	return (alarm->random >> 24) % limit;
+}
+
+static int event_open(pid_t tid, uint64_t period)
+{
+	struct perf_event_attr attributes = {
+		.size = sizeof(attributes),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_TASK_CLOCK,
+		.sample_period = period,
+		.disabled = 1,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+	};
+
+	return (int)syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+int cpu_alarm_probe_perf(void)
+{
+	struct rlimit queue;
+
+	if (getrlimit(RLIMIT_SIGPENDING, &queue) == 0 && queue.rlim_cur < 2 * SIGNALS_PER_EVENT)
+		return -EAGAIN;
+
+	int fd = event_open(0, SECOND);
+	if (fd < 0)
+		return -errno;
+	syscall(SYS_close, fd);
+	return 0;
+}
+
+static void event_stop(struct cpu_alarm *alarm)
+{
+	if (alarm->event)
+		syscall(SYS_munmap, alarm->event, EVENT_MAPPING_SIZE);
+	alarm->event = NULL;
+}
+
+/* On failure the timer takes over. */
+static void event_start(struct cpu_alarm *alarm, uint64_t period, unsigned int signals)
+{
+	const struct f_owner_ex owner = { F_OWNER_TID, alarm->tid };
+	int fd = event_open(alarm->tid, period);
+
+	if (fd < 0)
+		return;
+
+	long mapping = syscall(SYS_mmap, NULL, EVENT_MAPPING_SIZE, PROT_READ, MAP_SHARED, fd, 0L);
+	alarm->event = mapping == -1 ? NULL : (void *)mapping;
+	alarm->signals_left = signals;
+	alarm->event_has_fired = true;
+	if (!alarm->event || syscall(SYS_fcntl, fd, F_SETOWN_EX, &owner) != 0 ||
+	    syscall(SYS_fcntl, fd, F_SETSIG, HIDDEN_SIGNAL) != 0 ||
+	    syscall(SYS_fcntl, fd, F_SETFL, O_ASYNC) != 0 ||
+	    syscall(SYS_ioctl, fd, PERF_EVENT_IOC_REFRESH, signals) != 0)
+		event_stop(alarm);
+	syscall(SYS_close, fd);
+}
+
+/* Each event's period differs a little, so that it keeps step with neither program nor ticks. */
+static void event_renew(struct cpu_alarm *alarm)
+{
+	uint64_t offset = alarm->period / 256 + alarm_random(alarm, alarm->period / 64);
+
+	alarm->event_period =
+		alarm_random(alarm, 2) ? alarm->period + offset : alarm->period - offset;
+	event_stop(alarm);
+	event_start(alarm, alarm->event_period, SIGNALS_PER_EVENT);
+}
+
+/* A first sample at a random moment gives threads that are shorter than a period their share. */
+static void event_begin(struct cpu_alarm *alarm)
+{
+	uint64_t phase = alarm_random(alarm, alarm->period);
+
+	alarm->event_period = alarm->period;
+	event_start(alarm, phase > SHORTEST_PERIOD ? phase : SHORTEST_PERIOD, 1);
+}
+
+static uint64_t system_time_take(struct cpu_alarm *alarm, uint64_t *user_time)
+{
+	uint64_t both = clock_ns(tick_clock(alarm->tid, TICKS_USER_AND_SYSTEM));
+
+	*user_time = clock_ns(tick_clock(alarm->tid, TICKS_USER));
+	if (both <= *user_time + alarm->system_time)
+		return 0;
+
+	uint64_t fresh = both - *user_time - alarm->system_time;
+	alarm->system_time += fresh;
+	return fresh;
+}
+
+static struct timespec timespec_of(uint64_t nanoseconds)
+{
+	return (struct timespec){ (time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND) };
+}
+
+static int timer_start(struct cpu_alarm *alarm)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = HIDDEN_SIGNAL };
+	const struct itimerspec times = {
+		.it_interval = timespec_of(alarm->timer_interval),
+		.it_value = timespec_of(1 + alarm_random(alarm, alarm->timer_interval)),
+	};
+
+	event._sigev_un._tid = alarm->tid;
+	if (syscall(SYS_timer_create, tick_clock(alarm->tid, TICKS_USER_AND_SYSTEM), &event,
+		    &alarm->timer) != 0)
+		return -errno;
+	system_time_take(alarm, &alarm->user_time);
+	syscall(SYS_timer_settime, alarm->timer, 0, &times, NULL);
+	return 0;
+}
+
+int cpu_alarm_start(struct cpu_alarm *alarm, pid_t tid, uint64_t period, bool use_perf)
+{
+	*alarm = (struct cpu_alarm){
+		.tid = tid,
+		.period = period,
+		.random = clock_ns(CLOCK_MONOTONIC) * 0x9e3779b97f4a7c15,
+		/* Time in the kernel must be noticed at the very tick, to be put in its place. */
+		.timer_interval = use_perf && period > MILLISECOND ? MILLISECOND : period,
+	};
+
+	int error = timer_start(alarm);
+	if (error || !use_perf)
+		return error;
+	if (tid == syscall(SYS_gettid))
+		event_begin(alarm);
+	else
+		event_renew(alarm);
+	return 0;
+}
+
+void cpu_alarm_stop(struct cpu_alarm *alarm)
+{
+	event_stop(alarm);
+	syscall(SYS_timer_delete, alarm->timer);
+}
+
+static uint64_t tick_take(struct cpu_alarm *alarm)
+{
+	uint64_t user_time;
+	uint64_t system_time = system_time_take(alarm, &user_time);
+
+	/* An event's last signal can be lost, as when glibc has displaced the handler. */
+	if (!alarm->event_has_fired &&
+	    user_time - alarm->user_time > 2 * alarm->period + SILENCE_LIMIT)
+		event_renew(alarm);
+	if (alarm->event_has_fired)
+		alarm->user_time = user_time;
+	alarm->event_has_fired = false;
+	return system_time;
+}
+
+uint64_t cpu_alarm_take(struct cpu_alarm *alarm, const siginfo_t *info)
+{
+	uint64_t period = alarm->event_period;
+
+	if (info->si_code == SI_TIMER)
+		return alarm->event ? tick_take(alarm)
+				    : (1 + (uint64_t)info->si_overrun) * alarm->timer_interval;
+	if (!alarm->event)
+		return 0;
+	alarm->event_has_fired = true;
+	if (--alarm->signals_left == 0 || info->si_code == POLL_HUP)
+		event_renew(alarm);
+	return period;
+}

@@ -1,0 +1,38 @@
+/*
+ * Has the kernel send HIDDEN_SIGNAL to a thread as it uses CPU time, and only while it is on its
+ * way to user code, so that no system call is cut short.
+ *
+ * A perf event may do that only for time in user code. So a timer on the kernel's ticks runs beside
+ * it, and accounts for time in the kernel; where perf events are not allowed, for all of it.
+ */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct cpu_alarm {
+	pid_t tid;
+	uint64_t period;
+	uint64_t random;
+
+	int timer;
+	uint64_t timer_interval;
+	uint64_t system_time; /* accounted for so far */
+	uint64_t user_time;   /* when the event was last known to work */
+
+	void *event; /* a mapping keeps the event alive, so the program sees no descriptor */
+	uint64_t event_period;
+	unsigned int signals_left;
+	bool event_has_fired;
+};
+
+/* Returns 0, or why perf events are not allowed as a negative errno value. */
+int cpu_alarm_probe_perf(void);
+
+/* Returns 0 or a negative errno value. On its own thread, the signal must be blocked meanwhile. */
+int cpu_alarm_start(struct cpu_alarm *alarm, pid_t tid, uint64_t period, bool use_perf);
+void cpu_alarm_stop(struct cpu_alarm *alarm);
+
+/* For the handler: the nanoseconds that this signal stands for, which may be 0. */
+uint64_t cpu_alarm_take(struct cpu_alarm *alarm, const siginfo_t *info);

@@ -1,0 +1,223 @@
+#include "agent/sampler.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include "agent/cpu-alarm.h"
+#include "agent/hidden-signal.h"
+#include "agent/memory.h"
+#include "agent/signal-stack.h"
+#include "agent/thread.h"
+#include "base/macro.h"
+
+/* The program's own SA_ONSTACK handlers run on the signal stack too. */
+#define SIGNAL_STACK_SIZE (512 * 1024)
+#define WORK_STACK_SIZE (128 * 1024)
+#define BUSY_POLL_NS 20000
+
+/* In task->slot while somebody is using what was there. */
+#define SLOT_BUSY ((struct sampled_thread *)1)
+
+/* One mapping, of which a few pages are ever touched. */
+struct sampled_thread {
+	char guard[SPACE_PAGE];
+	char signal_stack[SIGNAL_STACK_SIZE];
+	char work_stack[WORK_STACK_SIZE];
+
+	struct cpu_alarm alarm;
+	struct task *task;
+	const siginfo_t *info;
+	const ucontext_t *context;
+	size_t last_depth;
+	bool turn;
+	struct unwinder unwinder;
+	struct stack_frame frames[2]
+				 [UNWIND_DEPTH_LIMIT]; /* by turns, this sample's and the last's */
+};
+
+static struct sampler_options settings;
+static struct modules *modules;
+
+void sampler_call_on_stack(struct sampled_thread *thread, void (*function)(struct sampled_thread *),
+			   void *top);
+__asm__(".pushsection .text\n"
+	".type sampler_call_on_stack, @function\n"
+	"sampler_call_on_stack:\n"
+	"	.cfi_startproc\n"
+	"	push %rbp\n"
+	"	.cfi_def_cfa_offset 16\n"
+	"	.cfi_offset %rbp, -16\n"
+	"	mov %rsp, %rbp\n"
+	"	.cfi_def_cfa_register %rbp\n"
+	"	mov %rdx, %rsp\n"
+	"	call *%rsi\n"
+	"	leave\n"
+	"	.cfi_def_cfa %rsp, 8\n"
+	"	ret\n"
+	"	.cfi_endproc\n"
+	".size sampler_call_on_stack, . - sampler_call_on_stack\n"
+	".popsection\n");
+
+static struct registers registers_of(const ucontext_t *context)
+{
+	static const uint8_t places[REGISTER_COUNT] = {
+		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+		REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
+	};
+	struct registers registers = { .known = 0 };
+
+	for (unsigned int i = 0; i < REGISTER_COUNT; i++)
+		registers_set(&registers, i, context->uc_mcontext.gregs[places[i]]);
+	return registers;
+}
+
+static void sample_deliver(struct sampled_thread *thread, uint64_t nanoseconds)
+{
+	const struct stack_frame *last = thread->frames[!thread->turn] + thread->last_depth;
+	struct stack_frame *frames = thread->frames[thread->turn];
+	struct sample sample = { .task = thread->task,
+				 .nanoseconds = nanoseconds,
+				 .frames = frames };
+
+	sample.truncated =
+		!unwind(&thread->unwinder, registers_of(thread->context), frames, &sample.depth);
+	for (frames += sample.depth;
+	     sample.unchanged < sample.depth && sample.unchanged < thread->last_depth;
+	     sample.unchanged++) {
+		if ((--frames)->address != (--last)->address || frames->module != last->module)
+			break;
+	}
+	thread->last_depth = sample.depth;
+	thread->turn = !thread->turn;
+	settings.handler(&sample);
+}
+
+static void signal_serve(struct sampled_thread *thread)
+{
+	int saved_errno = errno;
+	uint64_t nanoseconds = cpu_alarm_take(&thread->alarm, thread->info);
+
+	if (nanoseconds > 0) {
+		int cancel_state;
+
+		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+		thread_is_in_sampler = true;
+		sample_deliver(thread, nanoseconds);
+		thread_is_in_sampler = false;
+		pthread_setcancelstate(cancel_state, NULL);
+	}
+	errno = saved_errno;
+}
+
+/* Null if the task is not sampled; SLOT_BUSY if somebody else has it. */
+static struct sampled_thread *slot_take(struct task *task)
+{
+	struct sampled_thread *thread = __atomic_load_n(&task->slot, __ATOMIC_RELAXED);
+
+	while (thread && thread != SLOT_BUSY &&
+	       !__atomic_compare_exchange_n(&task->slot, &thread, SLOT_BUSY, true, __ATOMIC_ACQUIRE,
+					    __ATOMIC_RELAXED))
+		;
+	return thread;
+}
+
+static void slot_put(struct task *task, struct sampled_thread *thread)
+{
+	__atomic_store_n(&task->slot, thread, __ATOMIC_RELEASE);
+}
+
+static void on_signal(const siginfo_t *info, const ucontext_t *context)
+{
+	struct task *task = task_self();
+	struct sampled_thread *thread = task ? slot_take(task) : NULL;
+
+	if (!thread || thread == SLOT_BUSY)
+		return;
+	thread->info = info;
+	thread->context = context;
+	sampler_call_on_stack(thread, signal_serve, thread->work_stack + WORK_STACK_SIZE);
+	slot_put(task, thread);
+}
+
+static void thread_free(struct sampled_thread *thread)
+{
+	if (signal_stack_take_back(thread->signal_stack))
+		munmap(thread, sizeof(*thread));
+}
+
+void sampler_add_task(struct task *task)
+{
+	struct sampled_thread *thread = task->sampled ? memory_map(sizeof(*thread)) : NULL;
+
+	if (!thread) {
+		if (task->sampled)
+			session_fail(ENOMEM);
+		return;
+	}
+	mprotect(thread->guard, sizeof(thread->guard), PROT_NONE);
+	thread->task = task;
+	thread->unwinder.modules = modules;
+	/* Only the thread itself could take it back, and waking it for that would cause an EINTR.
+	 */
+	if (settings.for_good && !task->adopted)
+		signal_stack_lend(thread->signal_stack, sizeof(thread->signal_stack));
+
+	int error = cpu_alarm_start(&thread->alarm, task->tid, settings.period,
+				    settings.source == SAMPLER_PERF);
+	if (!error) {
+		slot_put(task, thread);
+		return;
+	}
+	/* An adopted thread may have ended since it was found. */
+	if (!task->adopted || error != -EINVAL)
+		session_fail(-error);
+	thread_free(thread);
+}
+
+void sampler_remove_task(struct task *task)
+{
+	struct sampled_thread *thread;
+
+	while ((thread = slot_take(task)) == SLOT_BUSY)
+		nanosleep(&(struct timespec){ .tv_nsec = BUSY_POLL_NS }, NULL);
+	if (!thread)
+		return;
+	cpu_alarm_stop(&thread->alarm);
+	thread_free(thread);
+	slot_put(task, NULL);
+}
+
+/* A child inherits neither timers nor the mappings of events. */
+void sampler_forget_task(struct task *task)
+{
+	struct sampled_thread *thread = slot_take(task);
+
+	if (thread && thread != SLOT_BUSY)
+		thread_free(thread);
+	slot_put(task, NULL);
+}
+
+int sampler_start(const struct sampler_options *options)
+{
+	int perf_error = options->source == SAMPLER_TIMER ? -EPERM : cpu_alarm_probe_perf();
+
+	if (perf_error && options->source == SAMPLER_PERF)
+		return perf_error;
+	modules = modules_new();
+	if (!modules)
+		return -ENOMEM;
+	settings = *options;
+	settings.source = perf_error ? SAMPLER_TIMER : SAMPLER_PERF;
+	hidden_signal_take(on_signal, options->for_good);
+	if (options->for_good)
+		signal_stacks_start();
+	return (int)settings.source;
+}
+
+void sampler_stop(void)
+{
+	hidden_signal_give_back();
+	modules_free(modules);
+	modules = NULL;
+}

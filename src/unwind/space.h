@@ -1,0 +1,44 @@
+/* Reads the memory of this process or another one. A wild address is an error, never a fault. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define SPACE_PAGE 4096U
+#define SPACE_SLOTS 32
+
+/* What is read is the program's, which a sanitizer would take for our own access. */
+#define READS_ANY_MEMORY __attribute__((no_sanitize("address", "thread")))
+
+struct space {
+	pid_t pid;                     /* 0: this process */
+	uint8_t (*copies)[SPACE_PAGE]; /* for another process, room for SPACE_SLOTS pages */
+	uintptr_t pages[SPACE_SLOTS];  /* those that have proved readable, plus one */
+};
+
+/* Memory may have been changed or unmapped since the last read. */
+static inline void space_forget(struct space *space)
+{
+	for (size_t i = 0; i < SPACE_SLOTS; i++)
+		space->pages[i] = 0;
+}
+
+/* The byte at `address`, and those after it on its page, until the next read; or null. */
+const uint8_t *space_view(struct space *space, uintptr_t address);
+
+bool space_read(struct space *space, uintptr_t address, void *buffer, size_t size);
+bool space_word(struct space *space, uintptr_t address, uintptr_t *word);
+
+/* Reads DWARF's numbers one after another. After a failure they are all 0. */
+struct cursor {
+	struct space *space;
+	uintptr_t at;
+	bool failed;
+};
+
+uint64_t cursor_unsigned(struct cursor *cursor, size_t size);
+int64_t cursor_signed(struct cursor *cursor, size_t size);
+uint64_t cursor_uleb(struct cursor *cursor);
+int64_t cursor_sleb(struct cursor *cursor);

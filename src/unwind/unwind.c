@@ -1,0 +1,110 @@
+#include "unwind/unwind.h"
+
+#include "agent/format.h"
+#include "unwind/guess.h"
+
+/* Generated code is in no module, so searching for it in vain may take only 1% of the time. */
+#define DISCOVERY_PAUSE_FACTOR 100
+
+enum step {
+	STEP_CALLER,
+	STEP_OUTERMOST,
+	STEP_LOST,
+};
+
+static const struct module *module_at(struct unwinder *unwinder, uintptr_t address)
+{
+	const struct module *module = modules_find(unwinder->modules, &unwinder->space, address);
+	uint64_t start = module ? 0 : clock_ns(CLOCK_MONOTONIC);
+
+	if (module || start < unwinder->next_discovery)
+		return module;
+
+	uint64_t used = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	module = modules_discover(unwinder->modules, &unwinder->space, address);
+	used = clock_ns(CLOCK_THREAD_CPUTIME_ID) - used;
+	if (!module)
+		unwinder->next_discovery = start + used * DISCOVERY_PAUSE_FACTOR;
+	return module;
+}
+
+static bool module_check(struct unwinder *unwinder, const struct module *module)
+{
+	const struct module **checked = &unwinder->checked[module->id % UNWIND_CHECKED_SLOTS];
+
+	if (*checked != module && module_is_loaded(module, &unwinder->space))
+		*checked = module;
+	return *checked == module;
+}
+
+/* Null if the address is in no module. */
+static const struct unwind_site *site_at(struct unwinder *unwinder, uintptr_t address)
+{
+	struct unwind_site *site =
+		&unwinder->cache[address * 0x9e3779b97f4a7c15 >> (64 - UNWIND_CACHE_BITS)];
+
+	if (site->address == address && site->module && module_check(unwinder, site->module))
+		return site;
+	site->address = address;
+	site->module = module_at(unwinder, address);
+	if (!site->module)
+		return NULL;
+	site->has_row = cfi_find(&unwinder->space, site->module->table, address, &site->row);
+	return site;
+}
+
+static enum step step_by_row(struct space *space, const struct unwind_site *site,
+			     struct registers *registers)
+{
+	const struct cfi_row *row = &site->row;
+	uintptr_t before = registers->value[REGISTER_SP];
+	uintptr_t value;
+
+	if (row->is_outermost)
+		return STEP_OUTERMOST;
+	if (row->cfa.kind == RULE_IS_OFFSET && row->cfa.number == REGISTER_RBP &&
+	    !registers_get(registers, REGISTER_RBP, &value))
+		guess_frame_pointer(space, row, registers);
+	/* Only a signal's frame may lead to another stack. */
+	if (!cfi_step(space, site->module->table, row, registers) ||
+	    !registers_get(registers, REGISTER_PC, &value) ||
+	    (registers->value[REGISTER_SP] < before && !row->is_signal_frame))
+		return STEP_LOST;
+	return value ? STEP_CALLER : STEP_OUTERMOST;
+}
+
+static enum step step_by_guess(struct space *space, bool is_leaf, struct registers *registers)
+{
+	uintptr_t frame;
+
+	if (guess_caller(space, is_leaf, registers))
+		return STEP_CALLER;
+	/* The ABI has the outermost frame clear %rbp. */
+	return !is_leaf && registers_get(registers, REGISTER_RBP, &frame) && frame == 0
+		       ? STEP_OUTERMOST
+		       : STEP_LOST;
+}
+
+bool unwind(struct unwinder *unwinder, struct registers registers, struct stack_frame *frames,
+	    size_t *depth)
+{
+	enum step step = STEP_CALLER;
+	bool interrupted = true; /* as opposed to waiting for a call to return */
+
+	space_forget(&unwinder->space);
+	for (size_t i = 0; i < UNWIND_CHECKED_SLOTS; i++)
+		unwinder->checked[i] = NULL;
+
+	for (*depth = 0; step == STEP_CALLER && *depth < UNWIND_DEPTH_LIMIT; ++*depth) {
+		uintptr_t address = registers.value[REGISTER_PC] - !interrupted;
+		const struct unwind_site *site = site_at(unwinder, address);
+		bool has_row = site && site->has_row;
+
+		frames[*depth] =
+			(struct stack_frame){ address, site ? site->module : &module_anonymous };
+		step = has_row ? step_by_row(&unwinder->space, site, &registers)
+			       : step_by_guess(&unwinder->space, interrupted, &registers);
+		interrupted = has_row && site->row.is_signal_frame;
+	}
+	return step == STEP_OUTERMOST;
+}
