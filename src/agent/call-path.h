@@ -18,8 +18,8 @@ struct call_exit {
 };
 
 /* These handle every case, and may call anything. They take the two structs above. */
-void call_enter_slowly(void *entry);
-void call_leave_slowly(void *exit);
+void call_enter_slowly(void *data);
+void call_leave_slowly(void *data);
 
 /* A wrapped function that ends by jumping to another shares its place on the stack with it. */
 static inline bool is_tail_call(void **return_slot)

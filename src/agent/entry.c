@@ -1,6 +1,7 @@
 /* The ways into the agent: being preloaded, being attached, and the loading of any library. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include "agent/session.h"
 #include "base/macro.h"
 #include "base/objects.h"
+#include "base/rank.h"
 #include "base/settings.h"
 
 static void start_if_preloaded(void)
@@ -19,8 +21,15 @@ static void start_if_preloaded(void)
 	/* A library that does not link libc can be initialised before there is an environment. */
 	if (!environ || __atomic_exchange_n(&tried, true, __ATOMIC_RELAXED))
 		return;
-	if (settings_parse_flag(span_of(secure_getenv(ENV_PRELOADED))) == 1)
-		session_start(true);
+	if (settings_parse_flag(span_of(secure_getenv(ENV_PRELOADED))) != 1)
+		return;
+
+	/* A missing folder is no news in what a daemon starts, but it is in a rank on another node.
+	 */
+	int error = -session_start(true);
+	if (error && (error != ENOENT || rank_from_environment() >= 0))
+		dprintf(STDERR_FILENO, "rocreg: %s (%d) is not recorded: %s: %s\n",
+			program_invocation_short_name, getpid(), session_folder(), strerror(error));
 }
 
 /*

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -27,7 +26,7 @@ static char *append_hex(char *end, uint64_t value)
 static int stream_open(const struct lane *lane, int flags)
 {
 	const struct stream_header *process = session_stream_template();
-	char path[PATH_MAX + 64];
+	char path[SESSION_FOLDER_SIZE + 64];
 	char *end = stpcpy(path, session_folder());
 
 	*end++ = '/';

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +33,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const struct mode *mode;
 static bool follows_forks;
 static uint32_t last_number;
-static char folder[PATH_MAX];
+static char folder[SESSION_FOLDER_SIZE];
 static struct stream_header template;
 
 const char *session_folder(void)

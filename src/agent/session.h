@@ -55,6 +55,9 @@ void session_thread_ending(void);
 void session_fail(int failure);
 void session_count_runtime(void);
 
+/* The writer builds paths on stacks that may be small. */
+#define SESSION_FOLDER_SIZE 1024
+
 /* For the writer, while it owns a lane. */
 const char *session_folder(void);
 const struct stream_header *session_stream_template(void);

@@ -176,6 +176,9 @@ bool launch_run(struct launch *launch, int *status, GError **error)
 	/* After a failure, what is left may be waiting for the dead for ever. */
 	if (*status == 0)
 		orphans_wait(launch, &stop);
+	else if (!stop && orphans_signal(launch, 0) > 0)
+		say("%s failed, so the processes that it left running are not waited for",
+		    launch->command[0]);
 	progress_clear();
 	return true;
 }

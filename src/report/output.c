@@ -41,7 +41,7 @@ static int temporary_create(struct output *output, const struct stat *existing)
 
 struct output *output_open(const char *path, GError **error)
 {
-	g_autoptr(output_t) output = g_new0(struct output, 1);
+	struct output *output = g_new0(struct output, 1);
 	struct stat status;
 	bool exists = stat(path, &status) == 0;
 
@@ -51,8 +51,9 @@ struct output *output_open(const char *path, GError **error)
 	else
 		output->fd = temporary_create(output, exists ? &status : NULL);
 	if (output->fd >= 0)
-		return g_steal_pointer(&output);
+		return output;
 	output_fail(output, errno, error);
+	output_free(output);
 	return NULL;
 }
 
@@ -98,12 +99,15 @@ void output_free(struct output *output)
 
 bool output_save(const char *path, const GString *contents, GError **error)
 {
-	g_autoptr(output_t) output = output_open(path, error);
+	struct output *output = output_open(path, error);
 
 	if (!output)
 		return false;
 	output_write(output, contents->str, contents->len);
-	return output_commit(output, error);
+
+	bool saved = output_commit(output, error);
+	output_free(output);
+	return saved;
 }
 
 void output_abort(void)

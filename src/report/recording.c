@@ -92,9 +92,12 @@ static struct recording *recording_new(const char *folder)
 
 struct recording *recording_open(const char *folder, GError **error)
 {
-	g_autoptr(recording_t) recording = recording_new(folder);
+	struct recording *recording = recording_new(folder);
 
-	return header_map(recording, false, error) ? g_steal_pointer(&recording) : NULL;
+	if (header_map(recording, false, error))
+		return recording;
+	recording_free(recording);
+	return NULL;
 }
 
 static bool header_create(const struct recording *recording, GError **error)
@@ -122,13 +125,14 @@ struct recording *recording_create(GError **error)
 		return NULL;
 	}
 
-	g_autoptr(recording_t) recording = recording_new(folder);
+	struct recording *recording = recording_new(folder);
 	if (!header_create(recording, error) || !header_map(recording, true, error)) {
 		recording_delete(recording);
+		recording_free(recording);
 		return NULL;
 	}
 	recording_update_clock(recording);
-	return g_steal_pointer(&recording);
+	return recording;
 }
 
 void recording_free(struct recording *recording)

@@ -34,10 +34,13 @@ static void file_append(struct trace_file *file, const char *bytes, size_t size)
 
 struct trace_file *trace_file_open(const char *path, uint64_t origin_ns, GError **error)
 {
-	g_autoptr(trace_file_t) file = g_new0(struct trace_file, 1);
+	struct output *output = path ? output_open(path, error) : NULL;
 
-	if (path && !(file->output = output_open(path, error)))
+	if (path && !output)
 		return NULL;
+
+	struct trace_file *file = g_new0(struct trace_file, 1);
+	file->output = output;
 	file->empty = true;
 	/* The origin is a string because a double, which JSON tools use, would round it. */
 	file->used = (size_t)g_snprintf(file->buffer, BUFFER_SIZE,
@@ -45,7 +48,7 @@ struct trace_file *trace_file_open(const char *path, uint64_t origin_ns, GError 
 					"\",\"version\":%d,\"origin_ns\":\"%" PRIu64
 					"\"},\n\"displayTimeUnit\":\"ns\",\n\"traceEvents\":[",
 					TRACE_VERSION, origin_ns);
-	return g_steal_pointer(&file);
+	return file;
 }
 
 /* printf would take most of the time that a report is allowed. */

@@ -39,13 +39,16 @@ static bool input_add(const struct trace_sink *sink, const char *path, GError **
 
 bool trace_merge(char **inputs, const char *output, struct trace_summary *summary, GError **error)
 {
-	g_autofree uint64_t *origins = g_new(uint64_t, g_strv_length(inputs));
+	g_autoptr(GArray) origins = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	uint64_t earliest = UINT64_MAX;
 
 	for (size_t i = 0; inputs[i]; i++) {
-		if (!origin_read(inputs[i], &origins[i], error))
+		uint64_t origin = 0;
+
+		if (!origin_read(inputs[i], &origin, error))
 			return false;
-		earliest = MIN(earliest, origins[i]);
+		g_array_append_val(origins, origin);
+		earliest = MIN(earliest, origin);
 	}
 
 	g_autoptr(trace_file_t) file = trace_file_open(output, earliest, error);
@@ -54,8 +57,8 @@ bool trace_merge(char **inputs, const char *output, struct trace_summary *summar
 		return false;
 	for (size_t i = 0; inputs[i]; i++) {
 		g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
-		struct trace_sink sink = { file, summary, (int64_t)(origins[i] - earliest), pids,
-					   pids_taken };
+		int64_t shift = (int64_t)(g_array_index(origins, uint64_t, i) - earliest);
+		struct trace_sink sink = { file, summary, shift, pids, pids_taken };
 
 		if (!input_add(&sink, inputs[i], error))
 			return false;

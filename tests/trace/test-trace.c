@@ -233,6 +233,12 @@ static void a_tool_runs_beside_the_trace(UNUSED void **state)
 	assert_int_equal(summary_count(outcome.err, "hipMalloc"), 7);
 }
 
+static void a_rank_that_cannot_reach_the_recording_says_so(UNUSED void **state)
+{
+	assert_contains(must_run(TRACE "env ROCREG_RECORDING=/elsewhere SLURM_PROCID=1 true").err,
+			"is not recorded: /elsewhere: No such file");
+}
+
 static void an_empty_trace_says_why(UNUSED void **state)
 {
 	assert_contains(must_run(TRACE "true").err, "no runtime was used");
@@ -266,6 +272,7 @@ int main(int argc, char **argv)
 		TEST(forks_and_execs_are_followed),
 		TEST(a_fork_behind_libcs_back_leaves_the_parents_records_alone),
 		TEST(a_tool_runs_beside_the_trace),
+		TEST(a_rank_that_cannot_reach_the_recording_says_so),
 		TEST(an_empty_trace_says_why),
 	};
 
