@@ -24,22 +24,14 @@ static void start_if_preloaded(void)
 	if (settings_parse_flag(span_of(secure_getenv(ENV_PRELOADED))) != 1)
 		return;
 
-	/* A missing folder is no news in what a daemon starts, but it is in a rank on another node.
-	 */
+	/* A missing folder is no news to a daemon's child, but is to a rank on another node. */
 	int error = -session_start(true);
 	if (error && (error != ENOENT || rank_from_environment() >= 0))
 		dprintf(STDERR_FILENO, "rocreg: %s (%d) is not recorded: %s: %s\n",
 			program_invocation_short_name, getpid(), session_folder(), strerror(error));
 }
 
-/*
- * glibc's start files make every library call this, if it exists, once the library is relocated and
- * before its constructors run. Preloaded libraries are initialised last, so it also starts us
- * early.
- */
-EXPORT void __gmon_start__(void);
-
-void __gmon_start__(void)
+static void library_loaded(void)
 {
 	int saved_errno = errno;
 
@@ -49,9 +41,30 @@ void __gmon_start__(void)
 	errno = saved_errno;
 }
 
+/* Instrumented code cannot run before its sanitizer's runtime is initialised. */
+#ifdef ROCREG_SANITIZED
+static bool may_run;
+#else
+static bool may_run = true;
+#endif
+
+/*
+ * glibc's start files make every library call this, if it exists, once the library is relocated and
+ * before its constructors run. Preloaded libraries are initialised last, so it also starts us
+ * early.
+ */
+EXPORT void __gmon_start__(void);
+
+__attribute__((no_sanitize("address", "thread"))) void __gmon_start__(void)
+{
+	if (may_run)
+		library_loaded();
+}
+
 __attribute__((constructor)) static void agent_loaded(void)
 {
-	__gmon_start__();
+	may_run = true;
+	library_loaded();
 }
 
 __attribute__((destructor)) static void agent_exiting(void)

@@ -74,8 +74,9 @@ struct stream_header {
 	uint64_t opened;          /* ticks */
 	uint64_t process_started; /* ticks; tells apart the programs that have had one PID */
 	int32_t pid;
-	int32_t rank; /* -1 outside MPI and Slurm */
-	char program[208];
+	int32_t rank;       /* -1 outside MPI and Slurm */
+	uint32_t has_calls; /* whether its writers have entered a runtime */
+	char program[204];
 };
 
 #define STREAM_MAPPED_SIZE ((size_t)256 * 1024)

@@ -63,6 +63,18 @@ bool capture_run(struct capture *capture, GError **error)
 	return recording_scan(capture->recording, error);
 }
 
+static GPtrArray *processes_selected(const struct recording *recording)
+{
+	GPtrArray *all = recording_processes(recording);
+	GPtrArray *selected = g_ptr_array_new();
+
+	for (guint i = 0; i < all->len; i++) {
+		if (((const struct record_process *)all->pdata[i])->selected)
+			g_ptr_array_add(selected, all->pdata[i]);
+	}
+	return selected;
+}
+
 /* The path of each process, in their order. */
 static GPtrArray *paths_expand(const char *pattern, GPtrArray *processes)
 {
@@ -89,7 +101,7 @@ static void processes_select(GPtrArray *processes, GPtrArray *paths, const char 
 bool capture_write(struct capture *capture, const char *pattern, capture_write_fn *write,
 		   void *data, GError **error)
 {
-	GPtrArray *processes = recording_processes(capture->recording);
+	g_autoptr(GPtrArray) processes = processes_selected(capture->recording);
 	g_autoptr(GPtrArray) paths = paths_expand(pattern, processes);
 	g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
 

@@ -38,7 +38,7 @@ bool capture_run(struct capture *capture, GError **error);
 typedef bool capture_write_fn(struct recording *recording, const char *path, void *data,
 			      GError **error);
 
-/* Calls `write` for each path that `pattern` gives, with just that path's processes selected. */
+/* Calls `write` for each path that `pattern` gives the selected processes, with just its own. */
 bool capture_write(struct capture *capture, const char *pattern, capture_write_fn *write,
 		   void *data, GError **error);
 

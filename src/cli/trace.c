@@ -56,11 +56,22 @@ static void explain_empty_trace(const struct session_header *header)
 		say("the trace is empty: no runtime was used; rocreg doctor -- CMD can tell why");
 }
 
+static void report(struct capture *capture, const char *pattern, GError **error)
+{
+	g_autoptr(trace_summary_t) summary = trace_summary_new();
+
+	trace_select_processes(capture->recording);
+	if (!capture_write(capture, pattern, write_trace, summary, error))
+		return;
+	trace_summary_print(summary, SUMMARY_ROWS, stderr);
+	if (trace_summary_is_empty(summary))
+		explain_empty_trace(recording_header(capture->recording));
+}
+
 static int trace(char **arguments, GError **error)
 {
 	static const char *const endings[] = { ".json", NULL };
 	const char *pattern = output ? output : "trace.json";
-	g_autoptr(trace_summary_t) summary = trace_summary_new();
 	g_autoptr(capture_t) capture = NULL;
 
 	if (output_name_check(pattern, endings, error) < 0 ||
@@ -70,12 +81,8 @@ static int trace(char **arguments, GError **error)
 	set_list(capture, ENV_TRACE_FUNCTIONS, functions);
 	set_list(capture, ENV_TRACE_EXCLUDE, excluded);
 
-	if (capture_run(capture, error) &&
-	    capture_write(capture, pattern, write_trace, summary, error)) {
-		trace_summary_print(summary, SUMMARY_ROWS, stderr);
-		if (trace_summary_is_empty(summary))
-			explain_empty_trace(recording_header(capture->recording));
-	}
+	if (capture_run(capture, error))
+		report(capture, pattern, error);
 	return capture_finish(capture, error);
 }
 

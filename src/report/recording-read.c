@@ -40,7 +40,7 @@ static void processes_assign(struct recording *recording)
 		struct stream *stream = streams->pdata[i];
 		const struct stream_header *header = &stream->header;
 
-		if (i == 0 || by_process(&streams->pdata[i - 1], &streams->pdata[i]) != 0) {
+		if (!process || by_process(&streams->pdata[i - 1], &streams->pdata[i]) != 0) {
 			process = g_new(struct record_process, 1);
 			*process = (struct record_process){
 				.pid = header->pid & INT32_MAX,
@@ -51,6 +51,7 @@ static void processes_assign(struct recording *recording)
 			};
 			g_ptr_array_add(recording->processes, process);
 		}
+		process->has_calls |= header->has_calls != 0;
 		stream->process = process;
 	}
 	g_ptr_array_sort(streams, by_opening);

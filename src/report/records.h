@@ -13,6 +13,7 @@ struct record_process {
 	int rank; /* -1 outside MPI and Slurm */
 	char *program;
 	uint64_t started; /* ticks */
+	bool has_calls;   /* it entered a runtime */
 	bool selected;    /* recording_read() skips those that are not */
 };
 

@@ -28,8 +28,10 @@ static bool input_add(const struct trace_sink *sink, const char *path, GError **
 	if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
 		g_autoptr(recording_t) recording = recording_open(path, error);
 
-		return recording && recording_scan(recording, error) &&
-		       trace_add_recording(sink, recording, error);
+		if (!recording || !recording_scan(recording, error))
+			return false;
+		trace_select_processes(recording);
+		return trace_add_recording(sink, recording, error);
 	}
 
 	bool sound = mapped_open(&input, path, error) && trace_add_json(sink, &input, path, error);

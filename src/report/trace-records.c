@@ -316,6 +316,17 @@ static void process_finish(struct conversion *conversion, const struct record_pr
 		range_emit_async(conversion, process->pid, value, NULL);
 }
 
+void trace_select_processes(struct recording *recording)
+{
+	GPtrArray *processes = recording_processes(recording);
+
+	for (guint i = 0; i < processes->len; i++) {
+		struct record_process *process = processes->pdata[i];
+
+		process->selected = process->has_calls;
+	}
+}
+
 bool trace_add_recording(const struct trace_sink *sink, struct recording *recording, GError **error)
 {
 	static const struct record_visitor visitor = { on_record, on_call };

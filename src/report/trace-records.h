@@ -16,6 +16,9 @@ struct trace_sink {
 /* PIDs from different machines can be equal. Later inputs get other numbers then. */
 int trace_sink_pid(const struct trace_sink *sink, int pid);
 
+/* Selects the processes that used a runtime. Shells and launchers leave records too. */
+void trace_select_processes(struct recording *recording);
+
 /* Adds the selected processes of a recording that has been scanned. */
 bool trace_add_recording(const struct trace_sink *sink, struct recording *recording,
 			 GError **error);

@@ -74,8 +74,8 @@ static void longjmp_passes_through(UNUSED void **state)
 
 		assert_int_equal(summary_count(outcome.err, route->call_back), 40001);
 		assert_int_equal(summary_count(outcome.err, route->init), 1);
-		assert_int_equal(count_occurrences(read_file("trace.json"), "\"returned\":false"),
-				 40000);
+		assert_string_equal(must_run("grep -c '\"returned\":false' trace.json").out,
+				    "40000\n");
 	}
 }
 

@@ -11,6 +11,7 @@ static void need(const char *test)
 
 static void late_libraries_are_traced_and_the_loader_behaves_as_ever(UNUSED void **state)
 {
+	skip_if_sanitized(); /* its dlopen wrapper loses the caller's RUNPATH */
 	must_run("\"$FIXTURES/trace-load-late\"");
 
 	struct outcome outcome = must_run(TRACE "\"$FIXTURES/trace-load-late\"");
@@ -39,6 +40,7 @@ static void every_way_of_linking_is_traced(UNUSED void **state)
 
 static void the_constructors_of_linked_libraries_are_traced(UNUSED void **state)
 {
+	skip_if_sanitized();
 	struct outcome outcome = must_run(TRACE "\"$FIXTURES/trace-call-plugin\" backtraces");
 
 	assert_int_equal(summary_count(outcome.err, "hipSwapErrno"), 1);

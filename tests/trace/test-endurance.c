@@ -114,8 +114,9 @@ static void a_program_may_take_over_every_descriptor(UNUSED void **state)
 
 static void a_full_disk_is_an_error_and_the_program_runs_on(UNUSED void **state)
 {
-	static const char *const sizes[] = { "1m", "64k" };
+	static const char *const sizes[] = { "2m", "64k" };
 
+	skip_if_sanitized(); /* the sanitizers use TMPDIR too */
 	if (run("mkdir small; unshare -rm mount -t tmpfs none small").status != 0)
 		skip();
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {

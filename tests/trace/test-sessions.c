@@ -98,9 +98,16 @@ static void *call_all_the_time(UNUSED void *data)
 	return NULL;
 }
 
+/* ThreadSanitizer spends megabytes on each race that it imagines inside the loader. */
+#ifdef __SANITIZE_THREAD__
+#define LOAD_LIMIT 10
+#else
+#define LOAD_LIMIT INT_MAX
+#endif
+
 static void *load_all_the_time(UNUSED void *data)
 {
-	while (!__atomic_load_n(&stopping, __ATOMIC_RELAXED)) {
+	for (int i = 0; i < LOAD_LIMIT && !__atomic_load_n(&stopping, __ATOMIC_RELAXED); i++) {
 		void *plugin =
 			dlopen(BUILD_DIR "/tests/fixtures/plugins/libtrace-plugin.so", RTLD_NOW);
 

@@ -113,6 +113,16 @@ static void threads_and_processes_have_their_names(UNUSED void **state)
 			    "a label of more than 15 bytes");
 }
 
+static void threads_show_their_parents_but_only_where_a_runtime_is_used(UNUSED void **state)
+{
+	struct events events = trace_steps("", "thread print end exec thread free end");
+	const struct event *start = events_only(events, 'i', "thread start");
+
+	assert_int_equal(start->tid, events_only(events, 'X', "hipFree")->tid);
+	assert_contains(read_file("trace.json"), text("{\"parent\":%d}", start->pid));
+	events_only(events, 'M', "process_name");
+}
+
 static void pausing_all_threads_is_honoured(UNUSED void **state)
 {
 	struct events events =
@@ -262,6 +272,7 @@ int main(int argc, char **argv)
 		TEST(times_agree_with_the_wall_clock),
 		TEST(marks_and_ranges_appear_under_their_messages),
 		TEST(threads_and_processes_have_their_names),
+		TEST(threads_show_their_parents_but_only_where_a_runtime_is_used),
 		TEST(pausing_all_threads_is_honoured),
 		TEST(pausing_one_thread_leaves_the_others),
 		TEST(calls_are_filtered_by_runtime_and_name),
