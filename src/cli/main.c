@@ -9,6 +9,7 @@
 
 static const struct command *const commands[] = {
 	&run_command,
+	&doctor_command,
 	&trace_command,
 	&sample_command,
 	&report_command,

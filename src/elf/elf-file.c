@@ -87,6 +87,8 @@ static bool read_segments(struct elf_file *file, bool is_debug_file, GError **er
 			return fail_damaged(file, error, "program headers");
 		if (segment.p_type == PT_LOAD && !has_load)
 			file->first_address = segment.p_vaddr - segment.p_offset;
+		if (segment.p_type == PT_LOAD)
+			file->memory_size = segment.p_vaddr + segment.p_memsz - file->first_address;
 		has_load |= segment.p_type == PT_LOAD;
 		if (is_debug_file)
 			continue;

@@ -35,6 +35,7 @@ struct elf_file {
 	GElf_Ehdr header;
 	enum elf_kind kind;
 	uint64_t first_address;  /* that of file offset 0, before relocation */
+	uint64_t memory_size;    /* from there to the end of its last segment */
 	const char *interpreter; /* null if it has none, as is the next */
 	const char *soname;
 	GPtrArray *needed; /* the names of the libraries that it links */

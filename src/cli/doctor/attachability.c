@@ -1,0 +1,6 @@
+#include "cli/doctor/diagnosis.h"
+
+void attachability_assess(struct patient *patient)
+{
+	patient->attach = NULL;
+}

@@ -1,0 +1,120 @@
+/* rocreg doctor -p PID. */
+#include "doctor/clinic.h"
+
+#define TOOL "ROCP_TOOL_LIBRARIES=./libtool.so"
+
+static struct process *await_ready(struct process *process)
+{
+	while (!streq(process_read_line(process), "ready"))
+		;
+	return process;
+}
+
+static struct process *start(const char *variables, const char *script)
+{
+	return await_ready(
+		process_start(PATHS "%s exec " PLAYER "'%s;local ./wait'", variables, script));
+}
+
+static struct outcome examine_live(const struct process *process)
+{
+	return run("cd / && " DOCTOR "-p %d", process_pid(process));
+}
+
+static void reads_a_process_without_stopping_it(UNUSED void **state)
+{
+	struct process *player = start(TOOL, REGISTER_HIP ";set ROCP_LATER yes");
+	struct outcome outcome = examine_live(player);
+
+	assert_healthy(outcome);
+	assert_contains(outcome.out, text("(process %d; is running)", process_pid(player)));
+	assert_contains(outcome.out, "libamdhip64.so.7: registered (hip)\n");
+	assert_contains(outcome.out, "libtool.so: named in ROCP_TOOL_LIBRARIES; started\n");
+	assert_contains(outcome.out, "ROCP_LATER=yes (set while it ran)\n");
+	assert_int_equal(process_finish(player).status, 0);
+}
+
+static void judges_the_processs_settings_and_not_its_own(UNUSED void **state)
+{
+	struct process *sound = start(TOOL, REGISTER_HIP);
+
+	assert_healthy(run("ROCPROFILER_REGISTER_ENABLED=0 " DOCTOR "-p %d", process_pid(sound)));
+	assert_problem(examine_live(start("ROCP_TOOL_LIBRARIES=./libtoll.so", HIP "loaded x")),
+		       "does not exist", "/libtool.so");
+}
+
+static void waits_with_a_process_that_has_not_got_far(UNUSED void **state)
+{
+	struct outcome outcome;
+
+	place("silent-tool", "rocm/lib/libhinted.so.2");
+	outcome = examine_live(
+		start("ROCM_PATH=$PWD/rocm ROCP_TOOL_LIBRARIES=libhinted.so", HIP "loaded x"));
+	assert_healthy(outcome);
+	assert_contains(outcome.out,
+			"libhinted.so.2: named in ROCP_TOOL_LIBRARIES; not started, as");
+	assert_contains(outcome.out, "Note:    no runtime has registered");
+}
+
+static void finds_the_workers_of_a_launcher(UNUSED void **state)
+{
+	struct process *shell = await_ready(
+		process_start(PATHS PLAYER "'" REGISTER_HIP ";local ./wait'; echo finished"));
+	struct outcome outcome = examine_live(shell);
+
+	assert_contains(outcome.out, ": registered (hip)\n");
+	assert_contains(outcome.out, "No problems found in 2 processes.");
+}
+
+static void reads_a_shim_whose_file_is_gone(UNUSED void **state)
+{
+	struct process *player = start(TOOL, REGISTER_HIP);
+	struct outcome outcome;
+
+	must_run("rm shim/* path/* libtool.so");
+	outcome = examine_live(player);
+	assert_healthy(outcome);
+	assert_contains(outcome.out, "librocprofiler-register.so.0: rocreg's, ");
+	assert_contains(outcome.out, "libamdhip64.so.7: registered (hip)\n");
+}
+
+static void says_what_is_missing_when_memory_is_denied(UNUSED void **state)
+{
+	struct process *player;
+	struct outcome outcome;
+
+	skip_if_sanitized();
+	player = start(TOOL " ROCP_TOOL_ATACH=1", REGISTER_HIP);
+	outcome = run("\"$FIXTURES/doctor-deny\" " DOCTOR "-p %d", process_pid(player));
+	assert_problem(outcome, "ROCP_TOOL_ATACH is set", "ROCP_TOOL_ATTACH");
+	assert_contains(outcome.out, "libamdhip64.so.7: built with the shim\n");
+	assert_contains(outcome.out, "librocprofiler-register.so.0: rocreg's");
+	assert_contains(outcome.out, "libtool.so: named in ROCP_TOOL_LIBRARIES\n");
+	assert_contains(outcome.out, "memory cannot be read (Operation not permitted)");
+	assert_contains(outcome.out, "ptrace_scope");
+}
+
+static void refuses_a_process_that_is_not_there(UNUSED void **state)
+{
+	struct process *ended = process_start("echo ready");
+
+	assert_refusal(run(DOCTOR "-p 2147483647"), 2, "there is no such process");
+	must_run("until grep -q '^State:.Z' /proc/%d/status; do sleep 0.02; done",
+		 process_pid(ended));
+	assert_refusal(examine_live(ended), 2, "it has ended");
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		CASE(reads_a_process_without_stopping_it),
+		CASE(judges_the_processs_settings_and_not_its_own),
+		CASE(waits_with_a_process_that_has_not_got_far),
+		CASE(finds_the_workers_of_a_launcher),
+		CASE(reads_a_shim_whose_file_is_gone),
+		CASE(says_what_is_missing_when_memory_is_denied),
+		CASE(refuses_a_process_that_is_not_there),
+	};
+
+	return RUN_TESTS(tests, argc, argv);
+}
