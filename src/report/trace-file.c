@@ -46,7 +46,7 @@ struct trace_file *trace_file_open(const char *path, uint64_t origin_ns, GError 
 	file->used = (size_t)g_snprintf(file->buffer, BUFFER_SIZE,
 					"{\"otherData\":{\"format\":\"" TRACE_FORMAT
 					"\",\"version\":%d,\"origin_ns\":\"%" PRIu64
-					"\"},\n\"displayTimeUnit\":\"ns\",\n\"traceEvents\":[",
+					"\"},\n\"traceEvents\":[",
 					TRACE_VERSION, origin_ns);
 	return file;
 }

@@ -33,7 +33,7 @@ static void a_reformatted_trace_reads_the_same(UNUSED void **state)
 		"printf '\\357\\273\\277'; sed 's/$/\\r/' trace.json",
 		"tr -d '\\n' < trace.json",
 		"sed 's/\\([,{]\\)\"/\\1\\n\\t\"/g; s/\":/\" : /g; s/é/\\\\u00e9/' trace.json",
-		"echo '{'; sed '1,2d;$d' trace.json; echo '],'; sed -n '1s/^{\\(.*\\),$/\\1}/p' trace.json",
+		"echo '{'; sed '1d;$d' trace.json; echo '],'; sed -n '1s/^{\\(.*\\),$/\\1}/p' trace.json",
 	};
 
 	must_run(TRACE CALL_TABLES STEPS);
