@@ -50,7 +50,8 @@ static int initialize(rocprofiler_client_finalize_t finalize_early, void *data)
 static void finalize(void *data)
 {
 	(void)data;
-	fprintf(stderr, "roctxRangePushA: %ld calls, %ld ns\n", (long)calls, (long)nanoseconds);
+	fprintf(stderr, "roctxRangePushA: %ld calls, %ld ns\n", atomic_exchange(&calls, 0),
+		atomic_exchange(&nanoseconds, 0));
 }
 
 rocprofiler_tool_configure_result_t *rocprofiler_configure(uint32_t version,

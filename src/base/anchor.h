@@ -16,4 +16,9 @@ struct anchor {
 	uint64_t size;
 	char version[16];
 	struct reason *const *reasons;
+
+	const void *allocator;   /* a thread in this function's file must not be borrowed */
+	const void *borrow_stub; /* see borrow.h; null on other processors */
+	int32_t serves_attach;   /* set in the first copy, once it is fully loaded */
+	int32_t attacher;        /* its PID as the target sees it; -1 if unknown; 0 if none */
 };

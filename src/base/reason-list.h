@@ -38,5 +38,12 @@ X(SDK_MISSING, INFO, "librocprofiler-sdk is not found, so tools run on the built
 X(SDK_HELD_BACK, INFO, "the SDK is not started: it would abort on \"%1\" in ROCP_TOOL_LIBRARIES, which it reads as one file") \
 X(SDK_REFUSED, INFO, "%1 is refused by the SDK with status %n") \
 X(NOTHING_TO_LOAD, WARNING, "%1 asks for profiling, but neither librocprofiler-sdk nor a tool is found; set ROCM_PATH or ROCP_TOOL_LIBRARIES") \
-X(SECOND_COPY, INFO, "this copy passes its calls to %1, which was loaded first")
+X(SECOND_COPY, INFO, "this copy passes its calls to %1, which was loaded first") \
+X(LISTENING, INFO, "tools can attach without ptrace, because of ROCP_TOOL_ATTACH") \
+X(NOT_LISTENING, WARNING, "ROCP_TOOL_ATTACH has no effect: %1") \
+X(ATTACH_LIBRARY_MISSING, INFO, "tools that attach through the SDK will miss earlier GPU queues: %1") \
+X(ATTACH_LIBRARY_FAILED, WARNING, "librocprofiler-sdk-attach refused the hsa table with status %n") \
+X(ATTACHED, INFO, "tool %1 is attached") \
+X(ATTACH_REFUSED, INFO, "an attach to this process is refused: %1") \
+X(DETACHED, INFO, "tool %1 is detached")
 /* clang-format on */

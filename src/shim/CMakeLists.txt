@@ -1,16 +1,37 @@
 add_library(rocprofiler-register SHARED
   apis.c builtin-host.c delivery.c discovery.c errors.c exports.c hooks.c hosts.c libraries.c
-  pins.c registration.c registry.c sdk.c subscribers.c tool-loader.c turn.c twin.c)
+  pins.c registration.c registry.c sdk.c startup.c subscribers.c tool-loader.c turn.c twin.c
+  attach/amd-route.c attach/channel.c attach/environment.c attach/listener.c attach/session.c
+  attach/tool-set.c attach/worker.c ${base_sources})
+if(ROCREG_X86_64)
+  enable_language(ASM)
+  target_sources(rocprofiler-register PRIVATE attach/borrow-stub.S attach/borrowed.c)
+else()
+  message(STATUS "Attach by ptrace is for x86-64 only: here a target needs ROCP_TOOL_ATTACH=1")
+endif()
 add_library(rocprofiler-register::rocprofiler-register ALIAS rocprofiler-register)
 set_target_properties(rocprofiler-register PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} C_VISIBILITY_PRESET hidden
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_compile_options(rocprofiler-register PRIVATE -ffunction-sections)
-target_link_libraries(rocprofiler-register PUBLIC rocprofiler-register-headers PRIVATE rocreg-base)
+target_include_directories(rocprofiler-register PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(rocprofiler-register PRIVATE
+  ATTACH_BY_DEFAULT=$<BOOL:${ROCPROFILER_REGISTER_BUILD_DEFAULT_ATTACHMENT}>)
+target_link_libraries(rocprofiler-register
+  PUBLIC rocprofiler-register-headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(rocprofiler-register PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LINKER:-z,nodelete LINKER:--build-id LINKER:--gc-sections LINKER:--as-needed
   # Start-up time: two mappings instead of four, and a look-up only for the imports that are used.
   LINKER:-z,noseparate-code LINKER:-z,lazy)
+
+# The shim's code runs once, cold, so every page that it saves is time saved. That is also why it
+# compiles the base itself.
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug" AND NOT ROCREG_SANITIZE)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT has_lto LANGUAGES C)
+  set_target_properties(rocprofiler-register PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${has_lto})
+  target_compile_options(rocprofiler-register PRIVATE -ffunction-sections
+    "$<IF:$<C_COMPILER_ID:Clang>,-Oz;-fno-omit-frame-pointer,-Os>")
+endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/install-shim.cmake)

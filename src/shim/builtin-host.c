@@ -14,7 +14,6 @@
 #define PROTOCOL_VERSION_TEXT "1.0.0"
 
 static struct tool *hosted;
-static size_t running_count;
 
 bool builtin_host_is_empty(void)
 {
@@ -23,7 +22,11 @@ bool builtin_host_is_empty(void)
 
 bool builtin_host_is_running(void)
 {
-	return running_count > 0;
+	const struct tool *tool = hosted;
+
+	while (tool && tool->state != TOOL_RUNNING)
+		tool = tool->next_hosted;
+	return tool != NULL;
 }
 
 bool builtin_host_has(const void *address)
@@ -35,17 +38,26 @@ bool builtin_host_has(const void *address)
 	return tool != NULL;
 }
 
+static bool is_initialized(const struct tool *tool)
+{
+	return tool->state == TOOL_RUNNING || tool->state == TOOL_DETACHED;
+}
+
 void builtin_host_admit(struct tool *tool)
 {
 	struct tool **link = &hosted;
+	uint32_t priority = 0;
 
-	for (; *link; link = &(*link)->next_hosted)
-		tool->priority++;
+	if (is_initialized(tool))
+		return;
+	for (; *link && *link != tool; link = &(*link)->next_hosted)
+		priority++;
 	*link = tool;
 	tool->state = TOOL_ADMITTED;
+	tool->priority = priority;
 	tool->client_id = (rocprofiler_client_id_t){
 		.size = sizeof(tool->client_id),
-		.handle = tool->priority + 1,
+		.handle = priority + 1,
 	};
 }
 
@@ -67,18 +79,42 @@ static void silence(const struct tool *tool)
 	hooks_remove_owned_by(tool);
 }
 
-static void finalize(struct tool *tool)
+static bool can_detach(const struct tool *tool)
 {
-	if (tool->state != TOOL_RUNNING)
-		return;
-	tool->state = TOOL_FINALIZED;
-	running_count--;
+	return tool->attach_callbacks.tool_attach || tool->attach_callbacks.tool_detach;
+}
+
+/* Its hooks come off first, so that it can write its output in peace. */
+static void call_last(struct tool *tool, void (*callback)(void *data), void *data)
+{
 	silence(tool);
 	guard_unlock();
-	if (tool->callbacks.finalize)
-		tool->callbacks.finalize(tool->callbacks.tool_data);
+	if (callback)
+		callback(data);
 	guard_lock();
 	silence(tool);
+}
+
+static void suspend(struct tool *tool)
+{
+	bool was_attached = tool->is_attached;
+
+	tool->state = TOOL_DETACHED;
+	tool->is_attached = false;
+	call_last(tool, was_attached ? tool->attach_callbacks.tool_detach : NULL,
+		  tool->attach_callbacks.tool_data);
+}
+
+static void finalize(struct tool *tool)
+{
+	if (tool->is_attached && can_detach(tool))
+		suspend(tool);
+	if (!is_initialized(tool))
+		return;
+	tool->state = TOOL_FINALIZED;
+	tool->is_attached = false;
+	call_last(tool, tool->callbacks.finalize, tool->callbacks.tool_data);
+	subscribers_forget(tool);
 	reason_record(REASON_TOOL_FINALIZED, 0, tool_path(tool), NULL, NULL);
 }
 
@@ -92,9 +128,16 @@ static void finalize_early(rocprofiler_client_id_t client)
 	guard_unlock();
 }
 
+static bool others_are_done(UNUSED const void *data)
+{
+	return !turn_is_foreign();
+}
+
 static void finalize_at_exit(void)
 {
 	guard_lock();
+	/* A detach on another thread may be in the middle of a tool's output. */
+	turn_wait_until(others_are_done, NULL);
 	for (struct tool *tool = hosted; tool; tool = tool->next_hosted) {
 		if (tool->started_in_pid == getpid())
 			finalize(tool);
@@ -105,60 +148,80 @@ static void finalize_at_exit(void)
 /* Copies a struct that starts with its size. Tools often leave that zero, and the SDK lets them. */
 static void copy_sized(void *copy, const void *original, size_t size)
 {
-	size_t given = *(const size_t *)original;
+	size_t given = original ? *(const size_t *)original : 0;
 
-	memcpy(copy, original, given && given < size ? given : size);
+	memset(copy, 0, size);
+	if (original)
+		memcpy(copy, original, given && given < size ? given : size);
 }
+
+#define CALL_CONFIGURE(tool, function)                                                     \
+	({                                                                                 \
+		__typeof__(function) *found = object_symbol((tool)->handle, #function);    \
+		found &&range_contains((tool)->range, (const void *)found)                 \
+			? found(PROTOCOL_VERSION, PROTOCOL_VERSION_TEXT, (tool)->priority, \
+				&(tool)->client_id)                                        \
+			: NULL;                                                            \
+	})
 
 static void configure(struct tool *tool)
 {
-	const rocprofiler_tool_configure_result_t *result = NULL;
-	__typeof__(rocprofiler_configure) *function;
+	const rocprofiler_tool_configure_attach_result_t *for_attach = NULL;
+	const rocprofiler_tool_configure_result_t *result;
 
+	tool->is_starting = true;
 	enter_tool(tool);
-	function = object_symbol(tool->handle, TOOL_SYMBOL);
-	if (function)
-		result = function(PROTOCOL_VERSION, PROTOCOL_VERSION_TEXT, tool->priority,
-				  &tool->client_id);
+	result = CALL_CONFIGURE(tool, rocprofiler_configure);
+	if (result || !object_symbol(tool->handle, TOOL_SYMBOL))
+		for_attach = CALL_CONFIGURE(tool, rocprofiler_configure_attach);
 	leave_tool();
+	tool->is_starting = false;
 
-	tool->state = result ? TOOL_CONFIGURED : TOOL_DECLINED;
-	if (result)
-		copy_sized(&tool->callbacks, result, sizeof(tool->callbacks));
-	else
+	copy_sized(&tool->callbacks, result, sizeof(tool->callbacks));
+	copy_sized(&tool->attach_callbacks, for_attach, sizeof(tool->attach_callbacks));
+	tool->state = result || for_attach ? TOOL_CONFIGURED : TOOL_DECLINED;
+	if (tool->state == TOOL_DECLINED)
 		reason_record(REASON_TOOL_DECLINED, 0, tool_path(tool), NULL, NULL);
 }
 
 static void initialize(struct tool *tool)
 {
+	int result = 0;
+
 	tool->state = TOOL_RUNNING;
 	tool->started_in_pid = getpid();
-	running_count++;
+	tool->owns_its_code = tool->callbacks.initialize || !can_detach(tool);
 	reason_record(REASON_TOOL_STARTED, tool->priority, tool_path(tool), NULL, NULL);
 
+	tool->is_starting = true;
 	enter_tool(tool);
 	if (tool->callbacks.initialize)
-		tool->callbacks.initialize(finalize_early, tool->callbacks.tool_data);
+		result = tool->callbacks.initialize(finalize_early, tool->callbacks.tool_data);
 	leave_tool();
-	if (tool->state == TOOL_FINALIZED)
+	tool->is_starting = false;
+	tool->initialize_result = result;
+	if (tool->state == TOOL_FINALIZED) {
 		silence(tool);
+		subscribers_forget(tool);
+	}
 }
 
 void builtin_host_start(void)
 {
-	bool any_started = false;
+	bool needs_exit_handler = false;
 
 	for (struct tool *tool = hosted; tool; tool = tool->next_hosted) {
 		if (tool->state == TOOL_ADMITTED)
 			configure(tool);
 	}
 	for (struct tool *tool = hosted; tool; tool = tool->next_hosted) {
-		if (tool->state == TOOL_CONFIGURED) {
-			initialize(tool);
-			any_started = true;
-		}
+		if (tool->state != TOOL_CONFIGURED)
+			continue;
+		initialize(tool);
+		needs_exit_handler |= !tool->has_exit_handler;
+		tool->has_exit_handler = true;
 	}
-	if (!any_started)
+	if (!needs_exit_handler)
 		return;
 
 	/* Exit handlers run last to first, so ours comes before any that the tools have set. */
@@ -166,4 +229,55 @@ void builtin_host_start(void)
 	if (atexit(finalize_at_exit) != 0)
 		reason_record(REASON_OUT_OF_MEMORY, 0, "arranging to finalise tools", NULL, NULL);
 	guard_lock();
+}
+
+bool builtin_host_can_attach(const struct tool *tool)
+{
+	return tool->state != TOOL_RUNNING || can_detach(tool);
+}
+
+const char *builtin_host_attach(struct tool *tool, int *result)
+{
+	if (tool->state == TOOL_DECLINED)
+		return TOOL_SYMBOL;
+	*result = tool->initialize_result;
+	if (*result != 0 || !is_initialized(tool)) {
+		finalize(tool);
+		return "initialize";
+	}
+
+	tool->state = TOOL_RUNNING;
+	tool->started_in_pid = getpid();
+	subscribers_revive(tool);
+	enter_tool(tool);
+	if (tool->attach_callbacks.tool_attach)
+		*result = tool->attach_callbacks.tool_attach(NULL, NULL, 0,
+							     tool->attach_callbacks.tool_data);
+	leave_tool();
+	if (*result != 0)
+		return "tool_attach";
+	tool->is_attached = tool->state == TOOL_RUNNING;
+	tool->owns_its_code = true;
+	return NULL;
+}
+
+void builtin_host_detach(struct tool *tool)
+{
+	if (tool->state != TOOL_RUNNING)
+		return;
+	if (can_detach(tool))
+		suspend(tool);
+	else
+		finalize(tool);
+}
+
+void builtin_host_abandon(struct tool *tool)
+{
+	if (tool->state != TOOL_RUNNING)
+		return;
+	silence(tool);
+	tool->is_attached = false;
+	tool->state = can_detach(tool) ? TOOL_DETACHED : TOOL_FINALIZED;
+	if (tool->state == TOOL_FINALIZED)
+		subscribers_forget(tool);
 }

@@ -3,13 +3,24 @@
 
 #include "shim/discovery.h"
 
-/* Have the turn for these two. */
+/* Have the turn for these five. */
 
-/* Gives a pinned tool the next priority. */
+/* Gives a pinned tool the next priority, or its old one. One that is initialised stays as it is. */
 void builtin_host_admit(struct tool *tool);
 
 /* Configures all newly admitted tools, then initialises them. */
 void builtin_host_start(void);
+
+bool builtin_host_can_attach(const struct tool *tool);
+
+/* For a started tool. Returns null, or the name of its callback that failed with `*result`. */
+const char *builtin_host_attach(struct tool *tool, int *result);
+
+/* Undoes as much of an attach as has happened. A tool that cannot detach is finalised instead. */
+void builtin_host_detach(struct tool *tool);
+
+/* The same without calling the tool, for a forked child. */
+void builtin_host_abandon(struct tool *tool);
 
 bool builtin_host_is_empty(void);
 bool builtin_host_is_running(void);

@@ -4,11 +4,12 @@
 
 #include "base/guard.h"
 #include "base/reasons.h"
+#include "shim/attach/amd-route.h"
+#include "shim/attach/listener.h"
 #include "shim/builtin-host.h"
 #include "shim/hosts.h"
 #include "shim/sdk.h"
 #include "shim/subscribers.h"
-#include "shim/turn.h"
 
 static unsigned int requests;
 
@@ -31,6 +32,11 @@ static void deliver(struct entry *entry)
 {
 	while (!entry->dropped && subscribers_deliver_next(entry))
 		;
+	if (entry->for_attach_library) {
+		entry->for_attach_library = false;
+		if (!entry->dropped && !sdk_is_active())
+			amd_route_offer_hsa(entry);
+	}
 	if (entry->dropped || !sdk_lacks(entry))
 		return;
 	entry->sdk_state = sdk_deliver(entry) ? SDK_TAKEN : SDK_REFUSED;
@@ -64,7 +70,7 @@ static struct entry *first_undelivered(const struct entry *own)
 	bool all_delivered = true;
 
 	for (struct entry *entry = registry_next(settled); entry; entry = registry_next(entry)) {
-		if (!subscribers_lack(entry) && !sdk_lacks(entry)) {
+		if (!subscribers_lack(entry) && !sdk_lacks(entry) && !entry->for_attach_library) {
 			if (all_delivered)
 				set_settled(entry);
 		} else if (entry->registrant_waits && entry != own) {
@@ -173,7 +179,9 @@ status_t delivery_offer(struct entry *entry, const struct settings *settings)
 {
 	enum turn_result result = TURN_TAKEN;
 
-	if (!turn_is_free() || subscribers_lack(entry) || hosts_have_work(settings)) {
+	entry->for_attach_library = entry->api->index == API_HSA && attach_is_opted_in(settings);
+	if (!turn_is_free() || entry->for_attach_library || subscribers_lack(entry) ||
+	    hosts_have_work(settings)) {
 		entry->registrant_waits = true;
 		result = run(entry, DELIVERY_UPDATE_HOSTS);
 	}
@@ -208,12 +216,24 @@ status_t delivery_invoke(enum delivery_request resend)
 	status_t status = ROCP_REG_SUCCESS;
 
 	guard_lock();
-	if (!turn_is_free() && !turn_is_foreign())
+	if (turn_is_mine())
 		status = ROCP_REG_DEADLOCK;
 	else if (run(NULL, DELIVERY_UPDATE_HOSTS | resend) == TURN_TAKEN && any_refused())
 		status = ROCP_REG_ROCPROFILER_ERROR;
 	guard_unlock();
 	return status;
+}
+
+enum turn_result delivery_with_turn(void (*work)(void *data), void *data)
+{
+	enum turn_result result = turn_take();
+
+	if (result != TURN_TAKEN)
+		return result;
+	work(data);
+	turn_release();
+	run(NULL, DELIVERY_START_OVER);
+	return TURN_TAKEN;
 }
 
 void delivery_catch_up(void)

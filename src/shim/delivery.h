@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shim/registry.h"
+#include "shim/turn.h"
 
 /* What the thread that has the turn is asked to do besides delivering. */
 enum delivery_request {
@@ -16,6 +17,9 @@ status_t delivery_offer(struct entry *entry, const struct settings *settings);
 
 /* The work of the two invoke functions. */
 status_t delivery_invoke(enum delivery_request resend);
+
+/* Takes the turn for `work`, then delivers what that has made due. Hold the guard, once. */
+enum turn_result delivery_with_turn(void (*work)(void *data), void *data);
 
 /* Gives new subscribers the earlier tables. */
 void delivery_catch_up(void);

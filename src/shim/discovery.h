@@ -18,6 +18,7 @@ enum tool_state {
 	TOOL_DECLINED,
 	TOOL_CONFIGURED,
 	TOOL_RUNNING,
+	TOOL_DETACHED, /* initialised, and waiting for the next attach */
 	TOOL_FINALIZED,
 };
 
@@ -38,6 +39,11 @@ struct tool {
 	rocprofiler_tool_configure_attach_result_t attach_callbacks;
 	uint32_t priority;
 	int started_in_pid;
+	int initialize_result;
+	bool is_starting;   /* what it subscribes meanwhile comes back at every attach */
+	bool owns_its_code; /* false while an attach may yet fail: the code may be at other work */
+	bool is_attached;
+	bool has_exit_handler;
 
 	char name[]; /* the loader's */
 };
@@ -59,5 +65,5 @@ const char *tool_path(struct tool *tool);
 static inline bool tool_owns(const struct tool *tool, const struct tool *client,
 			     const void *function)
 {
-	return client == tool || range_contains(tool->range, function);
+	return client == tool || (tool->owns_its_code && range_contains(tool->range, function));
 }

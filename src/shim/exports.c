@@ -2,8 +2,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "base/anchor.h"
-#include "base/reasons.h"
+#include "shim/attach/session.h"
 #include "shim/delivery.h"
 #include "shim/hooks.h"
 #include "shim/registration.h"
@@ -14,17 +13,10 @@
 /* AMD keeps these out of its header; the SDK and attachers look them up by name. */
 status_t rocprofiler_register_invoke_all_registrations(void);
 status_t rocprofiler_register_invoke_nonpropagated_registrations(void);
-status_t rocprofiler_register_attach(const char *environment, const char *tool);
-status_t rocprofiler_register_detach(void);
 
-/* Not const: its readers search the writable data. */
-static struct anchor anchor = {
-	.magic = ANCHOR_MAGIC,
-	.self = &anchor,
-	.size = sizeof(anchor),
-	.version = ROCPROFILER_REGISTER_VERSION_STRING,
-	.reasons = &reasons,
-};
+/* These two are wider than their status, as AMD's attacher compares all of rax with zero. */
+uintptr_t rocprofiler_register_attach(const char *environment, const char *tool);
+uintptr_t rocprofiler_register_detach(void);
 
 struct caller_state {
 	int error_number;
@@ -37,8 +29,6 @@ static struct caller_state caller_save(void)
 
 	/* A thread that was cancelled in here would keep our locks for ever. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state.cancel_state);
-	/* Nothing else here uses the anchor, and the linker would drop it. */
-	__asm__ volatile("" : : "r"(&anchor));
 	return state;
 }
 
@@ -93,16 +83,16 @@ EXPORT status_t rocprofiler_register_invoke_nonpropagated_registrations(void)
 	return delivery_invoke(DELIVERY_RESEND_REFUSED);
 }
 
-EXPORT status_t rocprofiler_register_attach(const char *environment, const char *tool)
+EXPORT uintptr_t rocprofiler_register_attach(const char *environment, const char *tool)
 {
 	ENTER(rocprofiler_register_attach, environment, tool);
-	return ROCP_REG_ATTACHMENT_NOT_AVAILABLE;
+	return session_begin_for_caller(environment, tool);
 }
 
-EXPORT status_t rocprofiler_register_detach(void)
+EXPORT uintptr_t rocprofiler_register_detach(void)
 {
 	ENTER(rocprofiler_register_detach, );
-	return ROCP_REG_ATTACHMENT_NOT_AVAILABLE;
+	return session_end_for_caller();
 }
 
 EXPORT status_t rocprofiler_register_subscribe(rocprofiler_register_table_cb_t callback, void *data)

@@ -97,15 +97,21 @@ static enum slot_memory classify(function_t *slot, struct generation now)
 	return objects_walk(classify_if_holder, slot);
 }
 
-static bool slot_is_mapped(const struct hook *hook, struct generation now)
+/* What the slot holds, or null if it has gone with its library. */
+static function_t read_slot(const struct hook *hook, struct generation now)
 {
-	function_t value;
+	function_t value = NULL;
 
-	if (hook->unloads == now.unloads)
-		return true;
-	if (hook->memory == SLOT_WRITABLE)
-		return classify(slot_of(hook), now) == SLOT_WRITABLE;
-	return remote_read(getpid(), slot_of(hook), &value, sizeof(value)) != -EFAULT;
+	if (hook->unloads != now.unloads && hook->memory == SLOT_OUTSIDE_OBJECTS) {
+		/* It may have been freed. Where the kernel will not look for us, we have to. */
+		int error = remote_read(getpid(), slot_of(hook), &value, sizeof(value));
+
+		if (!error || error == -EFAULT)
+			return value;
+	} else if (hook->unloads != now.unloads && classify(slot_of(hook), now) != SLOT_WRITABLE) {
+		return NULL;
+	}
+	return __atomic_load_n(slot_of(hook), __ATOMIC_ACQUIRE);
 }
 
 /* Follows our hooks down from `function`, as far as `stop` or the first that is not ours. */
@@ -208,14 +214,15 @@ status_t hooks_add(void *slot, rocprofiler_register_function_t wrapper,
 static void remove_hook(struct generation now, void *data)
 {
 	struct hook *hook = data;
-	function_t expected = hook->wrapper;
+	function_t outermost;
 
 	__atomic_store_n(&hook->public.active, 0, __ATOMIC_RELEASE);
 	if (!hook->linked)
 		return;
-	if (!slot_is_mapped(hook, now) ||
-	    __atomic_compare_exchange_n(slot_of(hook), &expected, hook->public.next, false,
-					__ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+	outermost = read_slot(hook, now);
+	if (!outermost || (outermost == hook->wrapper &&
+			   __atomic_compare_exchange_n(slot_of(hook), &outermost, hook->public.next,
+						       false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)))
 		hook->linked = false;
 
 	for (struct hook *outer = first_on(slot_of(hook)); outer; outer = next_on_slot(outer)) {

@@ -81,14 +81,16 @@ static void assess(struct demand *demand)
 
 static void want_sdk(struct demand *demand, const char *who, const char *why)
 {
-	enum sdk_start_result result;
+	enum sdk_load_result result;
 
 	if (sdk_is_active() || demand->sdk_held_back)
 		return;
 	reason_record(REASON_SDK_WANTED, 0, who, why, NULL);
-	result = sdk_start(&demand->settings);
+	result = sdk_load(&demand->settings);
 	demand->sdk_held_back = result == SDK_HELD_BACK;
-	if (result == SDK_NOT_FOUND)
+	if (result == SDK_LOADED)
+		sdk_activate();
+	else if (result == SDK_NOT_FOUND)
 		reason_record(REASON_SDK_MISSING, 0, NULL, NULL, NULL);
 }
 
@@ -104,16 +106,6 @@ static void leave_all_to_sdk(const struct demand *demand)
 		tool->state = TOOL_WITH_SDK;
 		reason_record(REASON_TOOL_LEFT_TO_SDK, 0, tool_path(tool), NULL, NULL);
 	}
-}
-
-static void *unguarded_symbol(void *handle, const char *name)
-{
-	void *symbol;
-
-	guard_unlock();
-	symbol = object_symbol(handle, name);
-	guard_lock();
-	return symbol;
 }
 
 /* A waiting tool that the SDK would come across by dlsym, or null. */
@@ -165,7 +157,7 @@ static void offer_to_sdk(struct demand *demand)
 static void pin_waiting_tools(struct demand *demand)
 {
 	for (struct tool *tool = NULL; (tool = next_waiting(demand, tool));) {
-		if (!tool_loader_pin(tool) || !unguarded_symbol(tool->handle, SDK_SYMBOL))
+		if (!tool_loader_pin(tool) || !tool_loader_links_sdk(tool))
 			continue;
 		want_sdk(demand, tool_path(tool), "a tool that links it");
 		if (sdk_will_choose())

@@ -2,6 +2,7 @@
 
 #include "base/guard.h"
 #include "base/reasons.h"
+#include "shim/attach/listener.h"
 #include "shim/delivery.h"
 #include "shim/discovery.h"
 #include "shim/registry.h"
@@ -101,6 +102,8 @@ status_t registration_submit(const struct registration *registration,
 	submission.status = check_pointers(registration, id);
 	if (submission.status != ROCP_REG_SUCCESS)
 		return submission.status;
+	if (attach_is_opted_in(&settings))
+		listener_start();
 	submission.secure = settings_flag(&settings, SETTING_SECURE, false);
 
 	guard_lock();

@@ -30,7 +30,8 @@ struct entry {
 	uint32_t count;
 	uint32_t users;
 	enum sdk_state sdk_state;
-	bool registrant_waits; /* and will deliver it when its turn comes */
+	bool registrant_waits;   /* and will deliver it when its turn comes */
+	bool for_attach_library; /* which has yet to see it */
 	bool dropped;
 	void *tables[];
 };

@@ -13,6 +13,7 @@
 typedef int set_api_table_fn(const char *name, uint64_t version, uint64_t instance, void **tables,
 			     uint64_t count);
 
+static void *loaded_entry_point;
 static set_api_table_fn *set_api_table;
 static const char *sdk_label;
 static bool accepted;
@@ -103,7 +104,7 @@ static NOINLINE bool list_would_abort(const char *sdk_name)
 	return false;
 }
 
-static enum sdk_start_result open_checked(const struct settings *settings, void **entry_point)
+static enum sdk_load_result open_checked(const struct settings *settings, void **entry_point)
 {
 	bool has_list = settings->value[SETTING_TOOL_LIBRARIES].text != NULL;
 
@@ -116,24 +117,24 @@ static enum sdk_start_result open_checked(const struct settings *settings, void 
 	if (has_list && object_symbol(RTLD_DEFAULT, "rocprofiler_force_configure") &&
 	    list_would_abort(object_name_at(*entry_point)))
 		return SDK_HELD_BACK;
-	return SDK_STARTED;
+	return SDK_LOADED;
 }
 
-enum sdk_start_result sdk_start(const struct settings *settings)
+enum sdk_load_result sdk_load(const struct settings *settings)
 {
-	enum sdk_start_result result;
-	void *entry_point;
+	enum sdk_load_result result;
 
 	guard_unlock();
-	result = open_checked(settings, &entry_point);
+	result = open_checked(settings, &loaded_entry_point);
 	guard_lock();
-
-	if (result == SDK_STARTED) {
-		set_api_table = entry_point;
-		sdk_label = object_label(object_name_at(entry_point));
-		reason_record(REASON_SDK_STARTED, 0, sdk_label, NULL, NULL);
-	}
 	return result;
+}
+
+void sdk_activate(void)
+{
+	set_api_table = loaded_entry_point;
+	sdk_label = object_label(object_name_at(loaded_entry_point));
+	reason_record(REASON_SDK_STARTED, 0, sdk_label, NULL, NULL);
 }
 
 bool sdk_deliver(struct entry *entry)

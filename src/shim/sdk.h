@@ -6,15 +6,17 @@
 #define SDK_NAME "librocprofiler-sdk.so"
 #define SDK_SYMBOL "rocprofiler_set_api_table"
 
-enum sdk_start_result {
-	SDK_STARTED,
+enum sdk_load_result {
+	SDK_LOADED,
 	SDK_NOT_FOUND,
 	SDK_HELD_BACK
 };
 
-/* Hold the guard, once; for sdk_start and sdk_deliver have the turn too. */
+/* Hold the guard, once; for the first three have the turn too. */
 
-enum sdk_start_result sdk_start(const struct settings *settings);
+/* Loads the SDK, but sends it nothing before sdk_activate. */
+enum sdk_load_result sdk_load(const struct settings *settings);
+void sdk_activate(void);
 
 /* Returns whether the SDK took the tables. */
 bool sdk_deliver(struct entry *entry);

@@ -15,6 +15,12 @@ struct subscriber {
 	const char *label;
 };
 
+struct remembered {
+	struct remembered *next;
+	struct subscriber subscriber;
+};
+
+static struct remembered *remembered;
 static struct subscriber *subscribers;
 static size_t count;
 static size_t capacity;
@@ -41,9 +47,67 @@ static bool append(struct subscriber subscriber)
 		capacity = 2 * count + 4;
 	}
 	subscriber.serial = ++last_serial;
-	subscriber.client = turn_client();
 	subscribers[count++] = subscriber;
 	return true;
+}
+
+static bool remember(struct subscriber subscriber)
+{
+	struct remembered **link = &remembered;
+
+	while (*link)
+		link = &(*link)->next;
+	*link = calloc(1, sizeof(**link));
+	if (*link)
+		(*link)->subscriber = subscriber;
+	return *link != NULL;
+}
+
+/* Forgets those of `tool`, and the one with this callback and data. Returns whether any. */
+static bool forget(const struct tool *tool, rocprofiler_register_table_cb_t callback,
+		   const void *data)
+{
+	bool any = false;
+
+	for (struct remembered **link = &remembered; *link;) {
+		struct remembered *one = *link;
+
+		if (one->subscriber.client == tool ||
+		    (one->subscriber.callback == callback && one->subscriber.data == data)) {
+			*link = one->next;
+			free(one);
+			any = true;
+		} else {
+			link = &one->next;
+		}
+	}
+	return any;
+}
+
+void subscribers_forget(const struct tool *tool)
+{
+	forget(tool, NULL, NULL);
+}
+
+static bool add(struct subscriber subscriber)
+{
+	if (find(subscriber.callback, subscriber.data) < count)
+		return true;
+	if (!append(subscriber))
+		return false;
+	if (subscriber.client && subscriber.client->is_starting && !remember(subscriber)) {
+		count--;
+		return false;
+	}
+	return true;
+}
+
+void subscribers_revive(struct tool *tool)
+{
+	for (const struct remembered *one = remembered; one; one = one->next) {
+		if (one->subscriber.client == tool && !add(one->subscriber))
+			reason_record(REASON_OUT_OF_MEMORY, 0, "adding a subscriber", NULL, NULL);
+	}
 }
 
 status_t subscribers_add(rocprofiler_register_table_cb_t callback, void *data)
@@ -56,7 +120,8 @@ status_t subscribers_add(rocprofiler_register_table_cb_t callback, void *data)
 	subscriber.label = pins_keep((const void *)callback);
 
 	guard_lock();
-	added = subscriber.label && (find(callback, data) < count || append(subscriber));
+	subscriber.client = turn_client();
+	added = subscriber.label && add(subscriber);
 	guard_unlock();
 	if (!added)
 		reason_record(REASON_OUT_OF_MEMORY, 0, "adding a subscriber", NULL, NULL);
@@ -85,6 +150,8 @@ status_t subscribers_remove(rocprofiler_register_table_cb_t callback, void *data
 	size_t position;
 
 	guard_lock();
+	if (forget(NULL, callback, data))
+		status = ROCP_REG_SUCCESS;
 	position = find(callback, data);
 	if (position < count)
 		status = remove_at(position) ? ROCP_REG_SUCCESS : ROCP_REG_DEADLOCK;

@@ -11,6 +11,10 @@ status_t subscribers_remove(rocprofiler_register_table_cb_t callback, void *data
 
 void subscribers_remove_owned_by(const struct tool *tool);
 
+/* What a tool subscribed while it started is remembered: it does not start again after a detach. */
+void subscribers_revive(struct tool *tool);
+void subscribers_forget(const struct tool *tool);
+
 bool subscribers_lack(const struct entry *entry);
 
 /* Calls the first subscriber that lacks `entry`, if there is one. Have the turn. */

@@ -10,7 +10,18 @@
 #include "shim/sdk.h"
 
 static uint64_t handled_list_hash;
+static uint64_t attach_list_hash;
 static unsigned int last_rank;
+
+void *unguarded_symbol(void *handle, const char *name)
+{
+	void *symbol;
+
+	guard_unlock();
+	symbol = object_symbol(handle, name);
+	guard_lock();
+	return symbol;
+}
 
 bool tool_is_ignored(struct tool *tool, const struct settings *settings)
 {
@@ -60,7 +71,7 @@ bool tool_loader_list_is_new(const struct settings *settings)
 	struct list_check check = { settings, false };
 
 	if (settings->value[SETTING_TOOL_LIBRARIES].length &&
-	    hash_list(settings) != handled_list_hash)
+	    hash_list(settings) != handled_list_hash && hash_list(settings) != attach_list_hash)
 		tool_list_walk(settings->value[SETTING_TOOL_LIBRARIES], check_item, &check);
 	return check.names_tool;
 }
@@ -75,38 +86,52 @@ static void make_shim_global(void)
 	done = true;
 }
 
-static bool load_item(const char *item, bool last_try, void *data)
+struct tool *tool_loader_open(struct finder_request *request)
+{
+	struct tool *tool = NULL;
+	bool opened;
+
+	guard_unlock();
+	make_shim_global();
+	opened = finder_open(request) != NULL;
+	guard_lock();
+	if (!opened)
+		return NULL;
+	discovery_scan();
+	tool = discovery_adopt(request->address);
+	if (tool && tool_loader_pin(tool))
+		return tool;
+	span_copy(span_of("out of memory"), request->error, sizeof(request->error));
+	return NULL;
+}
+
+static bool load_item(const char *item, bool last_try, void *settings)
 {
 	struct finder_request request = { .name = item, .symbol = TOOL_SYMBOL };
 	struct tool *tool;
 
-	if (item_is_ignored(item, data))
+	if (item_is_ignored(item, settings))
 		return last_try;
-	if (!finder_open(&request)) {
-		if (last_try)
-			reason_record(REASON_TOOL_UNLOADABLE, 0, item, request.error, NULL);
-		return false;
-	}
-
-	guard_lock();
-	discovery_scan();
-	tool = discovery_adopt(request.address);
+	tool = tool_loader_open(&request);
+	if (!tool && last_try)
+		reason_record(REASON_TOOL_UNLOADABLE, 0, item, request.error, NULL);
 	if (tool && !tool->named_rank) {
 		tool->named_rank = ++last_rank;
 		reason_record(REASON_TOOL_FOUND, 0, tool_path(tool), "in ROCP_TOOL_LIBRARIES",
 			      NULL);
 	}
-	guard_unlock();
-	return true;
+	return tool != NULL;
 }
 
 void tool_loader_load_list(const struct settings *settings)
 {
 	handled_list_hash = hash_list(settings);
-	guard_unlock();
-	make_shim_global();
 	tool_list_walk(settings->value[SETTING_TOOL_LIBRARIES], load_item, (void *)settings);
-	guard_lock();
+}
+
+void tool_loader_note_attach_list(const struct settings *settings)
+{
+	attach_list_hash = hash_list(settings);
 }
 
 /* A named tool that is loaded already must not run on the built-in host as well. */
@@ -146,12 +171,17 @@ bool tool_loader_pin(struct tool *tool)
 	handle = object_pin(tool->name, tool->base);
 	guard_lock();
 	/* It may have been unloaded and loaded again, and so be known twice. */
-	if (tool->state == TOOL_FOUND)
+	if (tool->state != TOOL_VANISHED)
 		tool->handle = handle;
 	return tool->handle != NULL;
 }
 
-/* The first function of the SDK that the tool calls: a missing one if `missing`, else the SDK's. */
+bool tool_loader_links_sdk(const struct tool *tool)
+{
+	/* The executable's handle would search every global library. */
+	return tool->name[0] && unguarded_symbol(tool->handle, SDK_SYMBOL);
+}
+
 static const char *first_sdk_import(const struct tool *tool, bool *missing)
 {
 	const void *sdk_entry = object_symbol(RTLD_DEFAULT, SDK_SYMBOL);
@@ -182,14 +212,20 @@ static const char *first_sdk_import(const struct tool *tool, bool *missing)
 	return NULL;
 }
 
-bool tool_loader_runs_without_sdk(struct tool *tool, bool sdk_has_chosen)
+const char *tool_loader_sdk_import(const struct tool *tool, bool *missing)
 {
 	const char *import;
-	bool missing;
 
 	guard_unlock();
-	import = first_sdk_import(tool, &missing);
+	import = first_sdk_import(tool, missing);
 	guard_lock();
+	return import;
+}
+
+bool tool_loader_runs_without_sdk(struct tool *tool, bool sdk_has_chosen)
+{
+	bool missing = false;
+	const char *import = tool_loader_sdk_import(tool, &missing);
 
 	if (!import)
 		return true;

@@ -26,7 +26,12 @@ bool turn_is_foreign(void)
 	return held && (abandoned || !pthread_equal(holder, pthread_self()));
 }
 
-static void after_fork_in_child(void)
+bool turn_is_mine(void)
+{
+	return held && !turn_is_foreign();
+}
+
+void turn_after_fork(void)
 {
 	changed_is_ready = false;
 	abandoned = turn_is_foreign();
@@ -73,11 +78,10 @@ enum turn_result turn_take(void)
 {
 	if (abandoned)
 		return TURN_ABANDONED;
-	if (held && !turn_is_foreign())
+	if (turn_is_mine())
 		return TURN_NESTED;
 	if (!turn_wait_until(is_free, NULL))
 		return TURN_BUSY;
-	guard_set_child_handler(after_fork_in_child);
 	held = true;
 	holder = pthread_self();
 	return TURN_TAKEN;

@@ -17,6 +17,10 @@ enum turn_result turn_take(void);
 void turn_release(void);
 
 bool turn_is_free(void);
+bool turn_is_mine(void);
+bool turn_is_foreign(void);
+
+void turn_after_fork(void);
 
 /* Waits until `done`, which the holder makes true and then calls turn_notify. */
 bool turn_wait_until(bool (*done)(const void *data), const void *data);
@@ -29,6 +33,3 @@ void turn_notify(void);
 struct tool;
 struct tool *turn_client(void);
 void turn_set_client(struct tool *tool);
-
-/* Whether another thread has the turn. */
-bool turn_is_foreign(void);

@@ -27,10 +27,8 @@ static int find_first_copy(struct dl_phdr_info *object, UNUSED size_t size, void
 	return LATER;
 }
 
-void *twin_function(const char *name)
+bool twin_is_first(void)
 {
-	const ElfW(Sym) *symbol;
-
 	if (__atomic_load_n(&rank, __ATOMIC_ACQUIRE) == UNKNOWN) {
 		uint32_t hash = symbols_hash(mark);
 
@@ -42,6 +40,12 @@ void *twin_function(const char *name)
 					 __ATOMIC_RELEASE);
 		guard_unlock();
 	}
-	symbol = rank == LATER ? symbols_find(&first_copy, name) : NULL;
+	return rank == FIRST;
+}
+
+void *twin_function(const char *name)
+{
+	const ElfW(Sym) *symbol = twin_is_first() ? NULL : symbols_find(&first_copy, name);
+
 	return symbol ? symbols_address(&first_copy, symbol) : NULL;
 }

@@ -4,5 +4,9 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
+bool twin_is_first(void);
+
 /* That export of the first copy, or null if we are the first. */
 void *twin_function(const char *name);

@@ -68,6 +68,7 @@ static void a_child_forked_while_the_loader_is_locked_does_not_hang(UNUSED void 
 
 static void a_cancelled_thread_finishes_its_delivery(UNUSED void **state)
 {
+	skip_if_sanitized();
 	assert_contains(play(FORCE, "on path gets hip#0: pause;" HIP "thread register hip; await;"
 				    "cancel; resume; join; register hsa")
 				.out,

@@ -1,0 +1,161 @@
+#include "attach/safe-point.h"
+
+#include <linux/futex.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include "base/macro.h"
+#include "base/remote.h"
+
+#ifndef SYS_epoll_pwait2
+#define SYS_epoll_pwait2 441
+#endif
+
+/* AMDKFD_IOC_WAIT_EVENTS without its size and direction: how HSA's threads wait for the GPU. */
+enum {
+	KFD_WAIT_EVENTS = 'K' << 8 | 0x0c
+};
+
+static enum thread_fitness futex_fitness(const struct syscall *call)
+{
+	int operation = (int)call->arguments[1] & FUTEX_CMD_MASK;
+
+	/* libc's own locks wait for the value 2, and who waits for one may hold another. */
+	if (operation == FUTEX_WAIT)
+		return (int)call->arguments[2] == 2 ? THREAD_UNFIT : THREAD_WAITS;
+	return operation == FUTEX_WAIT_BITSET ? THREAD_WAITS : THREAD_UNFIT;
+}
+
+enum thread_fitness syscall_fitness(const struct syscall *call)
+{
+	switch (call->number) {
+	case SYS_accept:
+	case SYS_accept4:
+	case SYS_clock_nanosleep:
+	case SYS_flock:
+	case SYS_msgrcv:
+	case SYS_nanosleep:
+	case SYS_pause:
+	case SYS_poll:
+	case SYS_ppoll:
+	case SYS_pselect6:
+	case SYS_read:
+	case SYS_readv:
+	case SYS_restart_syscall:
+	case SYS_rt_sigsuspend:
+	case SYS_select:
+	case SYS_semop:
+	case SYS_wait4:
+	case SYS_waitid:
+		return THREAD_WAITS;
+	case SYS_epoll_pwait:
+	case SYS_epoll_wait:
+		return (int)call->arguments[3] < 0 ? THREAD_WAITS : THREAD_WAITS_ON_TIMER;
+	case SYS_epoll_pwait2:
+	case SYS_semtimedop:
+		return call->arguments[3] ? THREAD_WAITS_ON_TIMER : THREAD_WAITS;
+	case SYS_rt_sigtimedwait:
+		return call->arguments[2] ? THREAD_WAITS_ON_TIMER : THREAD_WAITS;
+	case SYS_recvfrom:
+		return call->arguments[3] & MSG_WAITALL ? THREAD_UNFIT : THREAD_WAITS;
+	case SYS_recvmsg:
+		return call->arguments[2] & MSG_WAITALL ? THREAD_UNFIT : THREAD_WAITS;
+	case SYS_ioctl:
+		return (uint16_t)call->arguments[1] == KFD_WAIT_EVENTS ? THREAD_WAITS_ON_TIMER
+								       : THREAD_UNFIT;
+	case SYS_futex:
+		return futex_fitness(call);
+	default:
+		return THREAD_UNFIT;
+	}
+}
+
+bool syscall_may_be_cut(const struct syscall *call, long moved)
+{
+	const int waits_for_all = MSG_WAITALL | MSG_PEEK;
+
+	if (moved <= 0)
+		return false;
+	switch (call->number) {
+	case SYS_write:
+	case SYS_sendto:
+		return (uint64_t)moved < call->arguments[2];
+	case SYS_recvfrom:
+		return (uint64_t)moved < call->arguments[2] &&
+		       (call->arguments[3] & waits_for_all) == MSG_WAITALL;
+	case SYS_recvmsg:
+		return (call->arguments[2] & waits_for_all) == MSG_WAITALL;
+	case SYS_writev:
+	case SYS_sendmsg:
+		return true; /* the stub adds up their pieces */
+	default:
+		return false;
+	}
+}
+
+enum thread_fitness thread_fitness(const struct attach_target *target, int thread)
+{
+	g_autofree char *line = proc_read(thread, "syscall");
+	struct syscall call;
+	char *at = line;
+
+	if (!line)
+		return THREAD_UNFIT;
+	if (starts_with(line, "running"))
+		return THREAD_RUNS;
+
+	/* The number, six arguments, the stack pointer and the program counter. */
+	call.number = g_ascii_strtoll(at, &at, 10);
+	for (size_t i = 0; i < ARRAY_SIZE(call.arguments); i++)
+		call.arguments[i] = g_ascii_strtoull(at, &at, 16);
+	g_ascii_strtoull(at, &at, 16);
+	if (range_contains(target->loader, (const void *)g_ascii_strtoull(at, NULL, 16)))
+		return THREAD_UNFIT;
+	return syscall_fitness(&call);
+}
+
+bool code_is_safe(const struct attach_target *target, uintptr_t address)
+{
+	for (guint i = 0; i < target->safe_code->len; i++) {
+		if (range_contains(g_array_index(target->safe_code, struct address_range, i),
+				   (const void *)address))
+			return true;
+	}
+	return false;
+}
+
+/* The kernel's frame starts with a return address, then flags of 3 or 7 and a null link. */
+static bool is_signal_frame(int thread, const uint64_t *words)
+{
+	static const unsigned char sigreturn[] = { 0x48, 0xc7, 0xc0, SYS_rt_sigreturn, 0, 0,
+						   0,    0x0f, 0x05 };
+	unsigned char code[sizeof(sigreturn)];
+
+	return (words[1] | 5) == 7 && words[2] == 0 &&
+	       remote_read(thread, (const void *)words[0], code, sizeof(code)) == 0 &&
+	       memcmp(code, sigreturn, sizeof(code)) == 0;
+}
+
+bool thread_may_be_in_handler(const struct proc_status *status, int thread, uintptr_t stack)
+{
+	enum {
+		PAGE = 4096,
+		PAGES = 4,
+		WORDS = PAGE / sizeof(uint64_t)
+	};
+	const uintptr_t first_page = stack - stack % PAGE;
+	uint64_t words[PAGES * WORDS];
+	size_t count = 0;
+
+	/* Old frames linger on a stack, so look only if a signal is blocked as in its handler. */
+	if (!(status->blocked_signals & status->caught_signals))
+		return false;
+	while (count < ARRAY_SIZE(words) &&
+	       remote_read(thread, (const uint64_t *)first_page + count, words + count, PAGE) == 0)
+		count += WORDS;
+	for (size_t i = stack % PAGE / sizeof(uint64_t); i + 2 < count; i++) {
+		if (is_signal_frame(thread, words + i))
+			return true;
+	}
+	return false;
+}
