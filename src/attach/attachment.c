@@ -5,10 +5,10 @@
 
 #include "base/attach-protocol.h"
 
-/* rocprofiler-sdk and its tools take seconds to start. */
 enum {
-	START_PATIENCE_SECONDS = 60,
-	WORKER_EXIT_PATIENCE_US = 100 * 1000
+	START_PATIENCE_SECONDS = 60, /* rocprofiler-sdk and its tools take seconds to start */
+	TAKEN_PATIENCE_US = 300 * 1000,
+	WORKER_EXIT_PATIENCE_US = 100 * 1000,
 };
 
 struct attachment {
@@ -79,7 +79,7 @@ static bool confirm(const struct attachment *attachment, GError **error)
 	return answer == ANSWERED;
 }
 
-struct attachment *attachment_open(int pid, const struct attach_order *order, GError **error)
+static struct attachment *try_opening(int pid, const struct attach_order *order, GError **error)
 {
 	g_autofree struct attachment *attachment = g_new0(struct attachment, 1);
 	g_auto(attach_target_t) target = { 0 };
@@ -96,6 +96,26 @@ struct attachment *attachment_open(int pid, const struct attach_order *order, GE
 	shutdown(attachment->connection.fd, SHUT_RDWR);
 	close(attachment->connection.fd);
 	return NULL;
+}
+
+struct attachment *attachment_open(int pid, const struct attach_order *order, GError **error)
+{
+	const gint64 deadline = g_get_monotonic_time() + TAKEN_PATIENCE_US;
+
+	for (;;) {
+		g_autoptr(GError) problem = NULL;
+		struct attachment *attachment = try_opening(pid, order, &problem);
+
+		if (attachment)
+			return attachment;
+		/* It may be in the middle of detaching from an attacher that has just died. */
+		if (!g_error_matches(problem, ATTACH_ERROR, ATTACH_ERROR_TAKEN) ||
+		    g_get_monotonic_time() > deadline) {
+			g_propagate_error(error, g_steal_pointer(&problem));
+			return NULL;
+		}
+		g_usleep(TAKEN_PATIENCE_US / 20);
+	}
 }
 
 int attachment_fd(const struct attachment *attachment)

@@ -133,7 +133,7 @@ static bool add_to_running_sdk(struct tool *tool, struct attach_reply *reply)
 	guard_lock();
 	if (!added)
 		return reply_refuse(
-			reply, ATTACH_TAKEN,
+			reply, ATTACH_BAD_TOOL,
 			"its SDK has chosen its tools and will not add %s; attach the same tool as before, or start the process with ROCPROFILER_REGISTER_IGNORE set to its dormant tool",
 			tool_path(tool));
 	tool->state = TOOL_WITH_SDK;

@@ -74,7 +74,7 @@ static bool start_on_builtin_host(struct attach_reply *reply)
 {
 	for (size_t i = 0; i < tools.count; i++) {
 		if (!builtin_host_can_attach(tools.members[i]))
-			return reply_refuse(reply, ATTACH_TAKEN,
+			return reply_refuse(reply, ATTACH_BAD_TOOL,
 					    "%s has run in it since start-up; attach another tool",
 					    tool_path(tools.members[i]));
 	}
