@@ -37,6 +37,7 @@ if(NOT ROCREG_SHIM_ONLY)
   add_subdirectory(src/attach)
   add_subdirectory(src/agent)
   add_subdirectory(src/report)
+  add_subdirectory(src/causal)
   add_subdirectory(src/cli)
 endif()
 

@@ -9,6 +9,7 @@
 #include "agent/session.h"
 #include "agent/sites.h"
 #include "base/macro.h"
+#include "base/objects.h"
 
 #define REGISTER_FUNCTION "rocprofiler_register_library_api_table"
 
@@ -102,6 +103,19 @@ static void library_visit(struct library *library)
 	session_count_runtime();
 	for (size_t i = 0; i < count; i++)
 		export_wrap(library, &library->symbols.table[i]);
+}
+
+bool runtime_library_holds(const void *address)
+{
+	struct object_copy object;
+	struct library library = { .object = &object.info };
+
+	/* The executable's threads are the program's, even with a runtime linked in. */
+	if (!objects_find(address, &object) || !*object.name ||
+	    !symbols_open(&library.symbols, &object.info))
+		return false;
+	return library_is_runtime(&library) ||
+	       library_registers(&library, dynamic_symbol_count(&library.symbols));
 }
 
 static int (*real_dladdr)(const void *address, Dl_info *info);

@@ -19,6 +19,7 @@
 static const struct mode *const modes[] = {
 	&trace_mode,
 	&sample_mode,
+	&causal_mode,
 };
 
 struct session_gate session_gate;

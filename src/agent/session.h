@@ -25,6 +25,7 @@ struct mode {
 
 extern const struct mode trace_mode;
 extern const struct mode sample_mode;
+extern const struct mode causal_mode;
 
 /* On a page of its own, which a child gets zeroed even if no fork handler runs. */
 struct session_gate {

@@ -224,6 +224,10 @@ static void thread_ending(void *entry)
 	if (session_running() == 0)
 		return;
 
+	const struct task_observer *current = __atomic_load_n(&observer, __ATOMIC_RELAXED);
+	if (current->ending && task_self())
+		current->ending(task_self());
+
 	struct hold hold = lock_take();
 	if (own_session == session && own_entry == entry) {
 		entry_end(entry, observer->ended);

@@ -31,6 +31,8 @@ struct task {
 struct task_observer {
 	/* On the creator, before the child exists. If the creation fails, nothing else follows. */
 	void (*creating)(struct task *child);
+	/* On the thread, just before `ended`. Like `creating`, it holds nobody up if it sleeps. */
+	void (*ending)(struct task *task);
 	/* On the thread, before its routine; for an adopted one, on the caller of tasks_start. */
 	void (*started)(struct task *task);
 	/* On the thread as it ends, before any join returns; else on the caller of tasks_stop. */

@@ -6,11 +6,12 @@ add_executable(rocreg
   attach.c
   trace.c
   sample.c
+  causal.c causal-plan.c causal-record.c causal-report.c
   report.c
 )
 add_subdirectory(doctor)
 target_link_libraries(rocreg PRIVATE rocreg-doctor)
-target_link_libraries(rocreg PRIVATE rocreg-attach rocreg-elf rocreg-report)
+target_link_libraries(rocreg PRIVATE rocreg-attach rocreg-causal rocreg-elf rocreg-report)
 add_dependencies(rocreg rocreg-agent)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -24,6 +24,7 @@ extern const struct command doctor_command;
 extern const struct command attach_command;
 extern const struct command trace_command;
 extern const struct command sample_command;
+extern const struct command causal_command;
 extern const struct command report_command;
 
 /* Prints "rocreg: " and one line on standard error. Any bytes may be in it. */

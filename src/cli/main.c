@@ -8,8 +8,8 @@
 #include "cli/launch.h"
 
 static const struct command *const commands[] = {
-	&run_command,   &doctor_command, &attach_command,
-	&trace_command, &sample_command, &report_command,
+	&run_command,    &doctor_command, &attach_command, &trace_command,
+	&sample_command, &causal_command, &report_command,
 };
 
 static void usage_print(FILE *file)

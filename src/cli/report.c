@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/macro.h"
+#include "cli/causal.h"
 #include "cli/command.h"
 #include "cli/output-name.h"
 #include "report/output.h"
@@ -54,11 +55,13 @@ static const struct merger {
 	{ ".json", { ".json" }, merge_traces },
 	{ ".folded", { PROFILE_ENDINGS }, merge_profiles },
 	{ ".html", { PROFILE_ENDINGS }, merge_profiles },
+	{ ".coz", { RESULTS_ENDINGS }, causal_merge },
 };
 
 static const struct merger *merger_for(const char *input)
 {
-	const char *ending = strrchr(input, '.');
+	/* A causal profile may end like a trace or a flame graph. */
+	const char *ending = causal_recognise(input) ? ".coz" : strrchr(input, '.');
 
 	for (size_t i = 0; ending && i < ARRAY_SIZE(mergers); i++) {
 		if (g_ascii_strcasecmp(ending, mergers[i].input_ending) == 0)
@@ -150,6 +153,7 @@ const struct command report_command = {
 		"Examples:\n"
 		"  rocreg report -o all.json rank-*.json\n"
 		"  rocreg report -o flame.html rank-*.folded\n"
+		"  rocreg report -o curves.html runs.*.coz\n"
 		"  rocreg report --all trace.json\n",
 	.options = options,
 	.run = report,

@@ -52,7 +52,8 @@ static int extent_compare(const void *first, const void *second)
 	return (a->start > b->start) - (a->start < b->start);
 }
 
-static struct extent *extents_find(GArray *extents, uint64_t address)
+/* How many start at or before `address`. */
+static guint extents_count_to(GArray *extents, uint64_t address)
 {
 	guint low = 0, high = extents->len;
 
@@ -64,6 +65,13 @@ static struct extent *extents_find(GArray *extents, uint64_t address)
 		else
 			high = middle;
 	}
+	return low;
+}
+
+static struct extent *extents_find(GArray *extents, uint64_t address)
+{
+	guint low = extents_count_to(extents, address);
+
 	if (low == 0 || address >= g_array_index(extents, struct extent, low - 1).end)
 		return NULL;
 	return &g_array_index(extents, struct extent, low - 1);
@@ -83,8 +91,9 @@ static void extents_add_ranges(GArray *extents, Dwarf_Die *die, struct extent ex
 
 const char *debuginfo_symbol_name(const char *symbol)
 {
-	static const char *const suffixes[] = { "@",      ".cold",     ".isra.",      ".constprop.",
-						".part.", ".lto_priv", ".localalias", ".llvm." };
+	static const char *const suffixes[] = { "@",           ".cold",  ".isra.",
+						".constprop.", ".part.", ".lto_priv",
+						".localalias", ".llvm.", "._omp_fn." };
 	g_autofree char *name = g_strdup(symbol);
 
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
@@ -255,13 +264,18 @@ static void frames_add_inlined(GArray *frames, struct unit *unit, Dwarf_Addr add
 	}
 }
 
+static void extents_load(struct debuginfo *info)
+{
+	if (info->symbols)
+		return;
+	info->symbols = extents_new();
+	symbols_load(info);
+	units_load(info);
+}
+
 const GArray *debuginfo_lookup(struct debuginfo *info, uint64_t address)
 {
-	if (!info->symbols) {
-		info->symbols = extents_new();
-		symbols_load(info);
-		units_load(info);
-	}
+	extents_load(info);
 
 	const struct extent *symbol = extents_find(info->symbols, address);
 	struct source_frame frame = { .function = symbol ? debuginfo_symbol_name(symbol->symbol)
@@ -280,6 +294,50 @@ const GArray *debuginfo_lookup(struct debuginfo *info, uint64_t address)
 	if (row && dwarf_lineno(row, &innermost->line) == 0)
 		innermost->file = g_intern_string(dwarf_linesrc(row, NULL, NULL));
 	return info->frames;
+}
+
+bool debuginfo_next_function(struct debuginfo *info, uint64_t address, uint64_t *start,
+			     uint64_t *end)
+{
+	extents_load(info);
+
+	const struct extent *symbol = extents_find(info->symbols, address);
+	guint next = extents_count_to(info->symbols, address);
+	if (!symbol && next == info->symbols->len)
+		return false;
+	if (!symbol)
+		symbol = &g_array_index(info->symbols, struct extent, next);
+	*start = symbol->start;
+	*end = symbol->end;
+	return *end > address;
+}
+
+uint64_t debuginfo_row_end(struct debuginfo *info, uint64_t address)
+{
+	extents_load(info);
+	address -= info->dwarf_bias;
+
+	const struct extent *extent = extents_find(info->unit_extents, address);
+	uint64_t end = UINT64_MAX;
+	size_t low = 0, high;
+	Dwarf_Lines *rows;
+
+	if (!extent || dwarf_getsrclines(&extent->unit->die, &rows, &high) != 0)
+		return end;
+	/* libdw has sorted them by address. */
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		Dwarf_Addr start = 0;
+
+		dwarf_lineaddr(dwarf_onesrcline(rows, middle), &start);
+		if (start <= address) {
+			low = middle + 1;
+		} else {
+			high = middle;
+			end = start + info->dwarf_bias;
+		}
+	}
+	return end;
 }
 
 static bool has_build_id(Dwfl_Module *module, const uint8_t *wanted, size_t size)

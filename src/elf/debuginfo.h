@@ -30,6 +30,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(debuginfo_t, debuginfo_close)
  */
 const GArray *debuginfo_lookup(struct debuginfo *info, uint64_t address);
 
+/* The function symbol that holds `address`, or else the next one. False if there is neither. */
+bool debuginfo_next_function(struct debuginfo *info, uint64_t address, uint64_t *start,
+			     uint64_t *end);
+
+/* Where the next row of the line table begins; UINT64_MAX if there is none. */
+uint64_t debuginfo_row_end(struct debuginfo *info, uint64_t address);
+
 /* For other questions to libdw. */
 Dwfl_Module *debuginfo_module(const struct debuginfo *info);
 

@@ -15,3 +15,7 @@ add_benchmark(trace trace.c)
 target_link_libraries(bench-trace PRIVATE rocreg-report)
 add_fixture_program(bench-trace-probe trace-probe.c)
 target_link_libraries(bench-trace-probe PRIVATE trace-tables trace-plain)
+
+add_benchmark(causal causal.c)
+target_link_libraries(bench-causal PRIVATE causal-result)
+add_dependencies(bench-causal rocreg causal-stand-in)

@@ -1,0 +1,78 @@
+#include "causal/contention.h"
+
+#include <glib.h>
+
+#define INTERVAL_US 200000
+#define THREADS_PER_LOOK 16
+/* Any thread waits a little as it starts. */
+#define MINIMUM_NS 1e8
+
+struct times {
+	double running, waiting;
+};
+
+struct contention {
+	GHashTable *active; /* thread IDs, since the last look */
+	GHashTable *seen;   /* struct times by thread ID */
+	struct times total;
+	gint64 last_look;
+};
+
+struct contention *contention_new(void)
+{
+	struct contention *contention = g_new0(struct contention, 1);
+
+	contention->active = g_hash_table_new(NULL, NULL);
+	contention->seen = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	return contention;
+}
+
+void contention_free(struct contention *contention)
+{
+	g_hash_table_unref(contention->active);
+	g_hash_table_unref(contention->seen);
+	g_free(contention);
+}
+
+void contention_add_thread(struct contention *contention, uint32_t tid)
+{
+	if (g_hash_table_size(contention->active) < THREADS_PER_LOOK)
+		g_hash_table_add(contention->active, GUINT_TO_POINTER(tid));
+}
+
+static gboolean thread_look(void *tid, G_GNUC_UNUSED void *value, void *data)
+{
+	struct contention *contention = data;
+	g_autofree char *path = g_strdup_printf("/proc/%u/schedstat", GPOINTER_TO_UINT(tid));
+	struct times now, *before = g_hash_table_lookup(contention->seen, tid);
+	g_autofree char *line = NULL;
+	char *at;
+
+	if (!g_file_get_contents(path, &line, NULL, NULL))
+		return TRUE;
+	now.running = g_ascii_strtod(line, &at);
+	now.waiting = g_ascii_strtod(at, NULL);
+	if (!before)
+		g_hash_table_insert(contention->seen, tid, before = g_new0(struct times, 1));
+	contention->total.running += MAX(now.running - before->running, 0);
+	contention->total.waiting += MAX(now.waiting - before->waiting, 0);
+	*before = now;
+	return TRUE;
+}
+
+void contention_update(struct contention *contention)
+{
+	gint64 now = g_get_monotonic_time();
+
+	if (now - contention->last_look < INTERVAL_US)
+		return;
+	contention->last_look = now;
+	g_hash_table_foreach_remove(contention->active, thread_look, contention);
+}
+
+double contention_share(const struct contention *contention)
+{
+	double ready = contention->total.running + contention->total.waiting;
+
+	return ready < MINIMUM_NS ? 0 : contention->total.waiting / ready;
+}

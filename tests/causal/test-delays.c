@@ -1,0 +1,98 @@
+/* The engine: who is delayed, and by how much. */
+#include "result.h"
+
+static void delays_cross_every_kind_of_wait(UNUSED void **state)
+{
+	struct outcome outcome = must_run(CAUSAL "-e -s 0 -- \"$FIXTURES/causal-accounting\"");
+
+	assert_lacks(outcome.out, "FAILED");
+	assert_int_equal(count_occurrences(outcome.out, "ok "), 49);
+}
+
+/* The first run is the baseline, and the second has the speed-up of 40%. */
+static void check_delay(const char *options, const char *code)
+{
+	char *at = (char *)must_run(CAUSAL "--reset -e -s 40 %s -- \"$FIXTURES/causal-exact\" %s",
+				    options, code)
+			   .out;
+	uint64_t numbers[6];
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		numbers[i] = g_ascii_strtoull(at, &at, 10);
+	assert_int_equal(numbers[0], 0);
+	assert_true(numbers[4] > 0);
+	/* A ramp is exact to 256 ns at either end. */
+	assert_in_range(numbers[3], numbers[4] * 40 / 100 - 5000, numbers[5] * 40 / 100 + 5000);
+}
+
+static void a_function_counts_with_what_it_calls(UNUSED void **state)
+{
+	check_delay("--function caller", "cpu");
+	check_delay("--function inlined", "cpu");
+}
+
+static void a_line_counts_with_what_it_calls(UNUSED void **state)
+{
+	static const char *const markers[] = { "the inner line", "the line that is inlined into",
+					       "the calling line" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(markers); i++)
+		check_delay(text("--line exact.c:%d", fixture_line("exact.c", markers[i])), "cpu");
+}
+
+static void other_threads_and_processes_count(UNUSED void **state)
+{
+	check_delay("--function callee", "thread");
+	check_delay("--function callee", "child");
+}
+
+static void any_source_and_rate_of_samples_gives_the_same_delay(UNUSED void **state)
+{
+	check_delay("--function callee --timer", "cpu");
+	check_delay("--function callee --frequency 250", "cpu");
+}
+
+static void a_runtime_call_counts_by_the_clock(UNUSED void **state)
+{
+	check_delay("--function hipMemcpy", "copy");
+	check_delay("--function hipMemcpyPeer", "peer");
+}
+
+static void the_program_behaves_as_it_does_alone(UNUSED void **state)
+{
+	struct outcome alone = run("\"$FIXTURES/causal-guest\"");
+	struct outcome profiled =
+		run(CAUSAL "-o guest.coz --function relax -s 90 -- \"$FIXTURES/causal-guest\"");
+
+	assert_int_equal(alone.status, 3);
+	assert_int_equal(profiled.status, 3);
+	assert_string_equal(profiled.out, alone.out);
+	assert_contains(read_file("guest.coz"),
+			"location=physics::Grid<unsigned long>::relax(int, unsigned long) const\t");
+}
+
+/* OpenMP's idle threads spin, and must not pass for work of the function that they are in. */
+static void openmp_regions_run_and_their_work_is_found(UNUSED void **state)
+{
+	skip_if_sanitized();
+	must_run(CAUSAL "-o omp.coz -- " WORKLOAD "openmp 10x");
+	assert_contains(read_file("omp.coz"), "selected=heavy\t");
+	assert_contains(read_file("omp.coz"), "location=light\t");
+	assert_lacks(read_file("omp.coz"), "_omp_fn");
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(delays_cross_every_kind_of_wait),
+		TEST(a_function_counts_with_what_it_calls),
+		TEST(a_line_counts_with_what_it_calls),
+		TEST(other_threads_and_processes_count),
+		TEST(any_source_and_rate_of_samples_gives_the_same_delay),
+		TEST(a_runtime_call_counts_by_the_clock),
+		TEST(the_program_behaves_as_it_does_alone),
+		TEST(openmp_regions_run_and_their_work_is_found),
+	};
+
+	return RUN_TESTS(tests, argc, argv);
+}

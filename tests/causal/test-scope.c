@@ -1,0 +1,121 @@
+/* Which code is a candidate: matching, --list, and what then gets tried. */
+#include "causal/scope.h"
+#include "result.h"
+
+#define EXACT "\"$FIXTURES/causal-exact\""
+
+static void functions_answer_to_the_names_that_people_use(UNUSED void **state)
+{
+	static const char name[] =
+		"void sim::Grid<std::pair<int, long> >::step<double>(char*) const";
+	static const char *const good[] = {
+		name,    "step", "step<double>", "st*", "sim::Grid<std::pair<int, long> >::step",
+		"sim::*"
+	};
+	static const char *const bad[] = { "tep", "ste", "Grid", "char", "pair", "long", "const" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(good); i++)
+		assert_true(function_matches(good[i], name));
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		assert_false(function_matches(bad[i], name));
+	assert_true(function_matches("operator[]", "Row::operator[](int)"));
+	assert_true(function_matches("f", "(anonymous namespace)::f()"));
+	assert_false(function_matches("hipMemcpy", "hipMemcpyAsync"));
+}
+
+static void lines_answer_to_any_tail_of_their_path(UNUSED void **state)
+{
+	assert_true(line_matches("a.c:12", "/src/lib/a.c:12"));
+	assert_true(line_matches("lib/a.c:12", "/src/build/../lib/a.c:12"));
+	assert_false(line_matches("a.c:1", "/src/lib/a.c:12"));
+	assert_false(line_matches("a.c:12", "/src/lib/data.c:12"));
+}
+
+static void lists_are_split_outside_brackets(UNUSED void **state)
+{
+	struct scope scope = { .functions =
+				       g_strsplit(" a, f(int, int) ,m<a, b>::g,|_Z1hi", "|", 0) };
+
+	assert_true(scope_prepare(&scope, NULL));
+
+	g_autofree char *joined = g_strjoinv("|", scope.functions);
+	assert_string_equal(joined, "a|f(int, int)|m<a, b>::g|h(int)");
+	scope_clear(&scope);
+}
+
+/* The row of --list that ends with `name`, with single spaces. */
+static const char *row(const char *options, const char *name)
+{
+	return must_run(CAUSAL "--list %s -- " EXACT " | tr -s ' ' | grep -e '[ /]%s$'", options,
+			name)
+		.out;
+}
+
+static void the_list_gives_each_reason(UNUSED void **state)
+{
+	const char *line = text("exact.c:%d", fixture_line("exact.c", "the calling line"));
+
+	assert_string_equal(row("", "caller"), "function caller\n");
+	assert_string_equal(row("", "inlined"), "function inlined\n");
+	assert_string_equal(row("", "copier"), "function copier\n");
+	assert_true(starts_with(row("", line), "line /"));
+	assert_contains(row("", "main"), "it spans the whole run");
+	assert_contains(row("", "libc[-.].*"), "part of the system");
+
+	assert_string_equal(row("--function main", "main"), "function main\n");
+	assert_contains(row("--function 'call*'", "other"), "outside --function");
+	assert_true(starts_with(row("--function caller", line), "line /"));
+	assert_contains(row("--function other", line), "outside --function");
+	assert_contains(row("--exclude-function 'call*'", "callee"), "--exclude-function");
+	assert_contains(row("--source stand-in.c", "caller"), "outside --source");
+	assert_string_equal(row("--source causal/fixtures/", "caller"), "function caller\n");
+	assert_contains(row("--exclude-source '*act.c'", line), "--exclude-source");
+	assert_contains(row("--binary libcausal-stand-in.so", "causal-exact"), "outside --binary");
+	assert_contains(row("--exclude-binary 'libcausal*'", "libcausal-stand-in.so"),
+			"--exclude-binary");
+	assert_string_equal(row("--function qsort", "qsort"), "function qsort\n");
+}
+
+static void the_list_names_what_cannot_be_read(UNUSED void **state)
+{
+	must_run("strip -g -o no-lines " EXACT " && strip -o bare " EXACT
+		 " && printf '#!/bin/sh\\ntouch ran' > script && chmod +x script");
+	assert_contains(must_run(CAUSAL "--list -- ./no-lines").out, "no debug information");
+	assert_contains(must_run(CAUSAL "--list -- ./bare").out, "no symbols");
+	assert_contains(must_run(CAUSAL "--list -- ./script").out, "a script");
+	assert_string_equal(must_run("ls").out, "bare\nno-lines\nscript\n");
+}
+
+/* The candidates that took time, in order. */
+static const char *tried(const char *options)
+{
+	must_run(CAUSAL "--reset -o p.coz -e -s 0 %s -- " EXACT " cpu", options);
+	return must_run(
+		       "sed -n 's/^experiment.selected=\\([^\t]*\\).*/\\1/p' p.coz | sed 's|.*/||' | sort | xargs")
+		.out;
+}
+
+static void experiments_keep_to_the_scope(UNUSED void **state)
+{
+	assert_string_equal(tried("--exclude-source format.h"), "callee caller inlined other\n");
+	assert_string_equal(tried("--function 'call*,other' --exclude-function callee"),
+			    "caller other\n");
+	assert_string_equal(tried("--exclude-source exact.c,format.h"), "\n");
+	assert_string_equal(tried("--binary libcausal-stand-in.so"), "\n");
+	assert_string_equal(tried("--lines --function caller"),
+			    text("exact.c:%d\n", fixture_line("exact.c", "the calling line")));
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(functions_answer_to_the_names_that_people_use),
+		TEST(lines_answer_to_any_tail_of_their_path),
+		TEST(lists_are_split_outside_brackets),
+		TEST(the_list_gives_each_reason),
+		TEST(the_list_names_what_cannot_be_read),
+		TEST(experiments_keep_to_the_scope),
+	};
+
+	return RUN_TESTS(tests, argc, argv);
+}
