@@ -4,7 +4,7 @@
 #include "base/macro.h"
 #include "base/tool-list.h"
 #include "cli/parts.h"
-#include "elf/elf-file.h"
+#include "elf/elf-loader.h"
 
 struct resolution {
 	GPtrArray *paths;
@@ -12,29 +12,12 @@ struct resolution {
 	GError *error;
 };
 
-/* Only the loader knows its whole search. Asked as ldd asks, it runs none of the library's code. */
-static char *loader_locate(const char *name)
-{
-	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", name, TRUE);
-	g_autofree char *start = g_strdup_printf("\t%s => ", name);
-	char *argv[] = { (char[]){ "/proc/self/exe" }, NULL };
-	g_autofree char *listing = NULL;
-
-	environment = g_environ_setenv(environment, "LD_TRACE_LOADED_OBJECTS", "1", TRUE);
-	g_spawn_sync(NULL, argv, environment, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &listing,
-		     NULL, NULL, NULL);
-
-	const char *path = listing ? strstr(listing, start) : NULL;
-	const char *end = path ? strstr(path, " (0x") : NULL;
-	return end ? g_strndup(path + strlen(start), end - path - strlen(start)) : NULL;
-}
-
 static bool candidate_take(const char *candidate, enum finder_place place, void *data)
 {
 	char **path = data;
 
 	if (place == FINDER_LOADER)
-		*path = loader_locate(candidate);
+		*path = elf_loader_find(&(struct elf_search){ 0 }, NULL, candidate);
 	else if (g_file_test(candidate, G_FILE_TEST_EXISTS))
 		*path = g_strdup(candidate);
 	return *path != NULL;

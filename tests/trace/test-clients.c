@@ -84,6 +84,14 @@ static void python_is_traced_with_its_workers(UNUSED void **state)
 	assert_int_equal(events_count(events_load("trace.json"), 'M', "process_name"), 3);
 }
 
+static void the_sample_program_is_traced(UNUSED void **state)
+{
+	struct outcome outcome = must_run(TRACE "\"$BUILD/samples/sample-program\"");
+
+	assert_int_equal(summary_count(outcome.err, "count primes"), 1000);
+	events_only(events_load("trace.json"), 'i', "done");
+}
+
 static void check_ranks_merge(const char *pattern)
 {
 	must_run(REPORT "-o all.json %s", pattern);
@@ -127,6 +135,7 @@ int main(int argc, char **argv)
 		TEST(the_constructors_of_linked_libraries_are_traced),
 		TEST(the_distributions_hip_is_traced),
 		TEST(python_is_traced_with_its_workers),
+		TEST(the_sample_program_is_traced),
 		TEST(mpi_ranks_write_a_file_each),
 	};
 
