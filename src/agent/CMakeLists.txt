@@ -4,7 +4,7 @@ enable_language(ASM)
 add_library(rocreg-agent-core OBJECT
   entry.c session.c thread.c lane.c record.c
   imports.c bindings.c dynamic.c patch.c
-  calls.c call-fast.c call-slow.c trampoline.S frames.c sites.c pause.c
+  calls.c call-fast.c call-slow.c trampoline.S frames.c sites.c markers.c pause.c
   runtime-tables.c runtime-exports.c slot-names.c
   tasks.c sampler.c cpu-alarm.c hidden-signal.c signal-stack.c sample-mode.c
   causal/mode.c causal/names.c causal/delays.c causal/hits.c causal/points.c

@@ -1,8 +1,10 @@
 /*
  * The usual course of a traced call. Arguments and results are still in the vector and x87
- * registers here, so this file is built without them and calls nothing that might use them.
+ * registers here, so this file is built without them and calls nothing that might use them,
+ * except for ROCTx.
  */
 #include "agent/call-path.h"
+#include "agent/markers.h"
 #include "agent/pause.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -12,9 +14,17 @@ static inline bool lane_is_quick(const struct lane *lane)
 	return lane_is_current(lane) && session_gate.tick_source == TICKS_TSC;
 }
 
-static inline struct frame *enter_quickly(struct lane *lane, uint32_t site, void **return_slot)
+static inline bool actions_are_quick(uint8_t actions)
+{
+	return (actions & ~SITE_RECORD_MARKER) == SITE_RECORD;
+}
+
+static inline struct frame *enter_quickly(struct lane *lane, const struct call_entry *entry,
+					  uint8_t actions)
 {
 	struct call_stack *stack = &lane->calls;
+	void **return_slot = entry->return_slot;
+	uint32_t site = entry->site;
 
 	/* A named site implies a pool of frames. */
 	if (!LIKELY(lane_is_quick(lane) && site_is_named(stack, site) && stack->next->cfa == 0 &&
@@ -22,25 +32,30 @@ static inline struct frame *enter_quickly(struct lane *lane, uint32_t site, void
 		return NULL;
 
 	uint64_t ticks = __builtin_ia32_rdtsc();
-	if (!LIKELY(lane_word_fits(lane, ticks, WORD_ENTER_TICKS_SHIFT)))
+	if (!LIKELY(lane_try_word(lane, enter_word(site), ticks, WORD_ENTER_TICKS_SHIFT)))
 		return NULL;
-	lane_put_word(lane, enter_word(site), ticks, WORD_ENTER_TICKS_SHIFT);
-	return frame_push(lane, site, return_slot, SITE_RECORD);
+
+	struct frame *frame = frame_push(lane, site, return_slot, actions);
+	if (actions & SITE_RECORD_MARKER) {
+		frame->argument = entry->first_argument;
+		marker_record_entry(frame, ticks, false);
+	}
+	return frame;
 }
 
-static inline bool leave_quickly(struct lane *lane, struct frame *frame)
+static inline bool leave_quickly(struct lane *lane, struct frame *frame, uint64_t result)
 {
 	uint64_t ticks = __builtin_ia32_rdtsc();
 
 	if (!LIKELY(lane_is_quick(lane) && lane->calls.innermost == frame &&
-		    lane_word_fits(lane, ticks, WORD_LEAVE_TICKS_SHIFT)))
+		    lane_try_word(lane, WORD_LEAVE, ticks, WORD_LEAVE_TICKS_SHIFT)))
 		return false;
-	lane_put_word(lane, WORD_LEAVE, ticks, WORD_LEAVE_TICKS_SHIFT);
+	if (frame->actions & SITE_RECORD_MARKER)
+		marker_record_exit(frame, ticks, result);
 	frame_pop(frame);
 	return true;
 }
 
-/* The ROCTx functions that we know have no floating-point arguments or results. */
 static void take_slow_path(void (*path)(void *), void *argument, uint32_t site)
 {
 	if (sites[site].marker != MARKER_NONE)
@@ -72,12 +87,16 @@ struct call_plan calls_enter(uint32_t site, void **return_slot, uint64_t first_a
 				  NULL };
 	uint8_t actions = __atomic_load_n(&sites[site].actions, __ATOMIC_ACQUIRE);
 	struct thread *thread = thread_state;
+	bool paused = thread && pause_applies(thread->tid);
 
-	if (LIKELY(actions == SITE_RECORD && thread && !lane_is_owned(thread->lanes))) {
-		if (!LIKELY(!pause_applies(thread->tid)))
-			return plan;
+	if (paused && actions == SITE_RECORD)
+		return plan;
+	if (LIKELY(actions_are_quick(actions) && thread && !paused &&
+		   !lane_is_owned(thread->lanes))) {
 		lane_own(thread->lanes, return_slot);
-		plan.frame = enter_quickly(thread->lanes, site, return_slot);
+		plan.frame = enter_quickly(
+			thread->lanes,
+			&(struct call_entry){ site, return_slot, first_argument, NULL }, actions);
 		lane_release(thread->lanes);
 	}
 	if (!LIKELY(plan.frame) && actions)
@@ -90,10 +109,10 @@ void calls_leave(struct frame *frame, uint64_t result)
 	struct lane *lane = frame->lane;
 	struct thread *thread = thread_state;
 
-	if (LIKELY(frame->actions == SITE_RECORD && thread && lane == thread->lanes &&
+	if (LIKELY(actions_are_quick(frame->actions) && thread && lane == thread->lanes &&
 		   !lane_is_owned(lane))) {
 		lane_own(lane, (void *)frame->cfa);
-		bool done = leave_quickly(lane, frame);
+		bool done = leave_quickly(lane, frame, result);
 		lane_release(lane);
 		if (LIKELY(done))
 			return;

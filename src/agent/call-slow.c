@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "agent/call-path.h"
+#include "agent/markers.h"
 #include "agent/pause.h"
 #include "base/macro.h"
 
@@ -21,46 +22,12 @@ static void observe_leave(const struct frame *frame)
 		observer->leave(frame->tag, frame->cookie);
 }
 
-static const char *message_of(uint64_t argument)
-{
-	return argument ? (const char *)argument : "";
-}
-
 static void observe_marker(enum marker marker, const char *message, uint64_t range)
 {
 	const struct call_observer *observer = observer_now();
 
 	if (observer->marker)
 		observer->marker(marker, message, range);
-}
-
-/* A range lies between the calls that open and close it, so that all three nest. */
-static void marker_record_entry(struct lane *lane, enum marker marker, uint64_t ticks,
-				uint64_t argument, bool paused)
-{
-	if (marker == MARKER_POP)
-		lane_write_marker(lane, RECORD_RANGE_POP, ticks, NULL);
-	else if (marker == MARKER_STOP)
-		lane_write(lane, RECORD_RANGE_STOP, ticks, &argument, NULL);
-	else if (marker == MARKER_MARK && !paused)
-		lane_write_marker(lane, RECORD_MARK, ticks, message_of(argument));
-	else if (marker == MARKER_NAME_THREAD)
-		lane_write(lane, RECORD_THREAD_LABEL, ticks, NULL, message_of(argument));
-}
-
-static void marker_record_exit(const struct frame *frame, uint64_t ticks, uint64_t result,
-			       bool paused)
-{
-	enum marker marker = sites[frame->site].marker;
-
-	if (marker == MARKER_PUSH && paused)
-		lane_write(frame->lane, RECORD_RANGE_PUSH_PAUSED, ticks, NULL, NULL);
-	else if (marker == MARKER_PUSH)
-		lane_write_marker(frame->lane, RECORD_RANGE_PUSH, ticks,
-				  message_of(frame->argument));
-	else if (marker == MARKER_START && !paused)
-		lane_write(frame->lane, RECORD_RANGE_START, ticks, &result,
-			   message_of(frame->argument));
 }
 
 /* An observer may take its time, so the lane is let go meanwhile, and the session may end. */
@@ -105,12 +72,11 @@ static struct frame *call_begin(struct lane *lane, const struct call_entry *entr
 	uint64_t ticks = session_ticks();
 	if (actions & SITE_RECORD)
 		lane_write_word(lane, enter_word(entry->site), ticks, WORD_ENTER_TICKS_SHIFT);
-	if (actions & SITE_RECORD_MARKER)
-		marker_record_entry(lane, sites[entry->site].marker, ticks, entry->first_argument,
-				    paused);
 
 	struct frame *frame = frame_push(lane, entry->site, entry->return_slot, actions);
 	frame->argument = entry->first_argument;
+	if (actions & SITE_RECORD_MARKER)
+		marker_record_entry(frame, ticks, paused);
 	return frame;
 }
 
@@ -121,7 +87,7 @@ static void observe_enter(struct frame *frame)
 
 	if (frame->actions & SITE_OBSERVE_MARKER) {
 		if (marker == MARKER_MARK)
-			observe_marker(marker, message_of(frame->argument), 0);
+			observe_marker(marker, marker_message(frame), 0);
 		else if (marker == MARKER_POP || marker == MARKER_STOP)
 			observe_marker(marker, NULL, marker == MARKER_STOP ? frame->argument : 0);
 	}
@@ -138,8 +104,7 @@ static void observe_return(const struct frame *frame, uint64_t result)
 	observe_leave(frame);
 	if ((frame->actions & SITE_OBSERVE_MARKER) &&
 	    (marker == MARKER_PUSH || marker == MARKER_START))
-		observe_marker(marker, message_of(frame->argument),
-			       marker == MARKER_START ? result : 0);
+		observe_marker(marker, marker_message(frame), marker == MARKER_START ? result : 0);
 }
 
 void call_enter_slowly(void *data)
@@ -184,7 +149,7 @@ static bool call_end(struct frame *frame, uint64_t result)
 		if (frame->actions & SITE_RECORD)
 			lane_write_word(lane, WORD_LEAVE, ticks, WORD_LEAVE_TICKS_SHIFT);
 		if (frame->actions & SITE_RECORD_MARKER)
-			marker_record_exit(frame, ticks, result, pause_applies(thread_state->tid));
+			marker_record_exit(frame, ticks, result);
 	}
 	frame_pop(frame);
 	return current;

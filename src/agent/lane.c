@@ -139,8 +139,8 @@ static bool lane_make_room(struct lane *lane, size_t size)
 
 	if (lane->full)
 		return false;
-	if (stream->position % 8 != 0 && stream_has_room(stream, sizeof(uint32_t)))
-		lane_put_word(lane, 0, lane->ticks, 0);
+	if (stream_has_room(stream, sizeof(uint32_t)))
+		lane_align(lane);
 	if (stream_has_room(stream, size))
 		return true;
 
@@ -154,20 +154,9 @@ static bool lane_make_room(struct lane *lane, size_t size)
 
 void *lane_reserve(struct lane *lane, size_t size)
 {
-	/* The word to spare lets one follow a RECORD_TIME. */
-	if (!lane_make_room(lane,
-			    sizeof(struct record_header) + RECORD_ALIGN(size) + sizeof(uint32_t)))
+	if (!lane_make_room(lane, sizeof(struct record_header) + RECORD_ALIGN(size)))
 		return NULL;
 	return (struct record_header *)stream_cursor(lane->stream) + 1;
-}
-
-void lane_commit(struct lane *lane, uint32_t type, uint64_t ticks, size_t size)
-{
-	struct record_header *header = stream_cursor(lane->stream);
-
-	*header = (struct record_header){ type << WORD_TYPE_SHIFT, (uint32_t)size, ticks };
-	lane->ticks = ticks;
-	stream_advance(lane->stream, sizeof(*header) + RECORD_ALIGN(size));
 }
 
 void lane_write(struct lane *lane, uint32_t type, uint64_t ticks, const uint64_t *number,
@@ -237,10 +226,9 @@ void lane_write_marker(struct lane *lane, uint32_t type, uint64_t ticks, const c
 
 void lane_write_word(struct lane *lane, uint32_t word, uint64_t ticks, unsigned shift)
 {
-	if (!lane_word_fits(lane, ticks, shift))
-		lane_write(lane, RECORD_TIME, ticks, NULL, NULL);
-	if (!lane->full)
-		lane_put_word(lane, word, ticks, shift);
+	if (!lane->full && !lane_try_word(lane, word, ticks, shift) &&
+	    lane_make_room(lane, WORD_ROOM))
+		lane_try_word(lane, word, ticks, shift);
 }
 
 static void lane_introduce_thread(struct lane *lane, uint64_t tid)

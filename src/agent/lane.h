@@ -65,18 +65,43 @@ static inline void stream_advance(struct stream_header *stream, size_t size)
 	__atomic_store_n(&stream->position, stream->position + size, __ATOMIC_RELEASE);
 }
 
-/* Whether a call's word, with its ticks above `shift`, can be put as it is. */
-static inline bool lane_word_fits(const struct lane *lane, uint64_t ticks, unsigned shift)
-{
-	return (ticks - lane->ticks) >> (32 - shift) == 0 &&
-	       stream_has_room(lane->stream, sizeof(uint32_t));
-}
-
 static inline void lane_put_word(struct lane *lane, uint32_t word, uint64_t ticks, unsigned shift)
 {
 	*(uint32_t *)stream_cursor(lane->stream) = word | (uint32_t)(ticks - lane->ticks) << shift;
 	lane->ticks = ticks;
 	stream_advance(lane->stream, sizeof(word));
+}
+
+/* For a record whose payload lane_reserve() has made room for. */
+static inline void lane_commit(struct lane *lane, uint32_t type, uint64_t ticks, size_t size)
+{
+	struct record_header *header = stream_cursor(lane->stream);
+
+	*header = (struct record_header){ type << WORD_TYPE_SHIFT, (uint32_t)size, ticks };
+	lane->ticks = ticks;
+	stream_advance(lane->stream, sizeof(*header) + RECORD_ALIGN(size));
+}
+
+static inline void lane_align(struct lane *lane)
+{
+	if (lane->stream->position % 8 != 0)
+		lane_put_word(lane, 0, lane->ticks, 0);
+}
+
+/* Padding, a RECORD_TIME and the word itself. */
+#define WORD_ROOM (2 * sizeof(uint32_t) + sizeof(struct record_header))
+
+/* Puts a call's word, with its ticks above `shift`. Returns false if the buffer needs a flush. */
+static inline bool lane_try_word(struct lane *lane, uint32_t word, uint64_t ticks, unsigned shift)
+{
+	if (__builtin_expect(!stream_has_room(lane->stream, WORD_ROOM), 0))
+		return false;
+	if (__builtin_expect((ticks - lane->ticks) >> (32 - shift) != 0, 0)) {
+		lane_align(lane);
+		lane_commit(lane, RECORD_TIME, ticks, 0);
+	}
+	lane_put_word(lane, word, ticks, shift);
+	return true;
 }
 
 /* Sets the lane up for the running session. Returns false if there is nothing to write to. */
@@ -85,7 +110,6 @@ bool lane_prepare(struct lane *lane, pid_t tid);
 /* These need a prepared lane. They keep errno, and write nothing once the disk is full. */
 void lane_write_word(struct lane *lane, uint32_t word, uint64_t ticks, unsigned shift);
 void *lane_reserve(struct lane *lane, size_t size);
-void lane_commit(struct lane *lane, uint32_t type, uint64_t ticks, size_t size);
 
 /* The payload is `*number`, then `text`; either may be NULL. Text past the limit is cut. */
 void lane_write(struct lane *lane, uint32_t type, uint64_t ticks, const uint64_t *number,
