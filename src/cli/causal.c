@@ -3,12 +3,12 @@
 #include "causal/list.h"
 #include "cli/command.h"
 #include "cli/launch.h"
+#include "cli/option-values.h"
 #include "cli/output-name.h"
 
 #define FREQUENCY_LOWEST 100
 #define FREQUENCY_HIGHEST 20000
 #define RUN_LIMIT 100000
-#define SECONDS_LIMIT 1e7
 
 static struct causal_options options = { .runs = 1, .frequency = 1000, .seed = -1 };
 
@@ -61,20 +61,15 @@ static const GOptionEntry entries[] = {
 	{ 0 },
 };
 
-static bool seconds_parse(const char *option, char *text, double *seconds, GError **error)
+static bool seconds_parse(const char *option, const char *text, double *seconds, GError **error)
 {
-	char *end;
-
 	if (!text)
 		return true;
 	if (options.end_to_end)
 		return error_set_status(error, STATUS_USAGE,
 					"%s does not go with --end-to-end, which times whole runs",
 					option);
-	*seconds = g_ascii_strtod(g_strstrip(text), &end);
-	return (end != text && !*end && *seconds >= 0 && *seconds <= SECONDS_LIMIT) ||
-	       error_set_status(error, STATUS_USAGE, "%s takes seconds, as in 0.5, not \"%s\"",
-				option, text);
+	return option_parse_time(option, text, seconds, error);
 }
 
 static bool range_check(const char *option, gint64 value, gint64 low, gint64 high, GError **error)

@@ -92,13 +92,15 @@ static const char *coz_name(const char *code)
 static void coz_profile(const struct scene *scene)
 {
 	size_t runs = g_strv_length((char **)scene->codes) * (speedup_count(scene) + 1);
+	double rounds = 1000 * scene->seconds / (double)runs /
+			round_time("", "theirs", text("%s 0.2s", scene->name));
 
 	for (const char *const *code = scene->codes; *code; code++) {
 		for (size_t i = 0; i <= speedup_count(scene); i++)
-			run(COZ
-			    "--end-to-end --fixed-line '%s' --fixed-speedup %d --- ./theirs %s %gs",
-			    coz_name(*code), scene->speedups[i], scene->name,
-			    scene->seconds / (double)runs);
+			must_run(
+				COZ
+				"--end-to-end --fixed-line '%s' --fixed-speedup %d --- ./theirs %s %.0fr",
+				coz_name(*code), scene->speedups[i], scene->name, rounds);
 	}
 }
 
@@ -113,8 +115,8 @@ static struct analysis *analyse(const char *path)
 static double prediction(const struct analysis *analysis, enum contender contender,
 			 const char *code, int speedup)
 {
-	const struct ranking *ranking = must_find_ranking(
-		analysis, contender == OURS_END_TO_END ? END_TO_END_POINT : "round", false);
+	const struct ranking *ranking =
+		must_find_ranking(analysis, contender == OURS ? "round" : END_TO_END_POINT, false);
 
 	return must_find_estimate(
 		       must_find_curve(ranking, contender == THEIRS ? coz_name(code) : code),

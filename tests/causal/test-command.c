@@ -134,7 +134,7 @@ static void bad_options_are_refused_before_anything_runs(UNUSED void **state)
 		{ "-n 0", "--runs takes a number from 1" },
 		{ "--seed -2", "--seed takes a number from 0" },
 		{ "-f 1", "--frequency takes a number from 100" },
-		{ "--wait 0,5", "--wait takes seconds" },
+		{ "--wait soon", "--wait takes a plain number" },
 		{ "-e --length 1", "does not go with --end-to-end" },
 		{ "-e --progress p", "does not go with --end-to-end" },
 	};
