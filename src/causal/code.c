@@ -1,6 +1,6 @@
 #include "causal/code.h"
 
-static void walk_row(const struct code_walk *walk, uint64_t start, uint64_t end)
+static void walk_stretch(const struct code_walk *walk, uint64_t start, uint64_t end)
 {
 	const GArray *frames = debuginfo_lookup(walk->info, start);
 
@@ -23,9 +23,9 @@ static void walk_row(const struct code_walk *walk, uint64_t start, uint64_t end)
 void code_walk(const struct code_walk *walk, uint64_t start, uint64_t end)
 {
 	while (start < end) {
-		uint64_t row_end = debuginfo_row_end(walk->info, start);
+		uint64_t change = debuginfo_next_change(walk->info, start);
 
-		walk_row(walk, start, MIN(row_end, end));
-		start = row_end;
+		walk_stretch(walk, start, MIN(change, end));
+		start = change;
 	}
 }

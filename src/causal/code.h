@@ -20,7 +20,7 @@ struct code_walk {
 };
 
 /*
- * Visits each row of the line table in that range once for each function and line that it is part
+ * Visits each stretch of that range once for each function and line that it is part
  * of, from the innermost inlined one outwards.
  */
 void code_walk(const struct code_walk *walk, uint64_t start, uint64_t end);

@@ -144,7 +144,7 @@ void explain_run(const struct conductor *conductor)
 			run, "the run was too short (%s): %s", duration,
 			conductor->only_watch
 				? "there were too few samples to find candidates"
-				: "a comparison takes a third of a second, and about 15 visits to a progress point");
+				: "a comparison takes half a second, and about 15 visits to a progress point");
 	}
 	if (run->experiments->len > 0)
 		explain_machine(conductor);

@@ -312,18 +312,14 @@ bool debuginfo_next_function(struct debuginfo *info, uint64_t address, uint64_t 
 	return *end > address;
 }
 
-uint64_t debuginfo_row_end(struct debuginfo *info, uint64_t address)
+static uint64_t next_row_start(struct unit *unit, Dwarf_Addr address)
 {
-	extents_load(info);
-	address -= info->dwarf_bias;
-
-	const struct extent *extent = extents_find(info->unit_extents, address);
-	uint64_t end = UINT64_MAX;
+	uint64_t next = UINT64_MAX;
 	size_t low = 0, high;
 	Dwarf_Lines *rows;
 
-	if (!extent || dwarf_getsrclines(&extent->unit->die, &rows, &high) != 0)
-		return end;
+	if (dwarf_getsrclines(&unit->die, &rows, &high) != 0)
+		return next;
 	/* libdw has sorted them by address. */
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
@@ -334,10 +330,48 @@ uint64_t debuginfo_row_end(struct debuginfo *info, uint64_t address)
 			low = middle + 1;
 		} else {
 			high = middle;
-			end = start + info->dwarf_bias;
+			next = start;
 		}
 	}
-	return end;
+	return next;
+}
+
+/* Lowers `next` to where one of the scope's children begins or ends after `address`. */
+static uint64_t next_child_edge(Dwarf_Die *scope, Dwarf_Addr address, uint64_t next)
+{
+	Dwarf_Addr base, start, end;
+	Dwarf_Die child;
+
+	for (int done = dwarf_child(scope, &child); !done; done = dwarf_siblingof(&child, &child)) {
+		for (ptrdiff_t at = 0; (at = dwarf_ranges(&child, at, &base, &start, &end)) > 0;) {
+			if (end > address)
+				next = MIN(next, start > address ? start : end);
+		}
+	}
+	return next;
+}
+
+uint64_t debuginfo_next_change(struct debuginfo *info, uint64_t address)
+{
+	extents_load(info);
+	address -= info->dwarf_bias;
+
+	const struct extent *extent = extents_find(info->unit_extents, address);
+	if (!extent)
+		return UINT64_MAX;
+	if (!extent->unit->functions)
+		unit_load_functions(extent->unit);
+
+	/* GCC lets a row run on past the end of an inlined call. */
+	const struct extent *function = extents_find(extent->unit->functions, address);
+	uint64_t next = MIN(next_row_start(extent->unit, address), extent->end);
+	Dwarf_Die scope = function ? function->function : (Dwarf_Die){ 0 };
+	for (int depth = 0; function && depth < NESTING_LIMIT; depth++) {
+		next = next_child_edge(&scope, address, next);
+		if (!scope_enter(&scope, address))
+			break;
+	}
+	return next + info->dwarf_bias;
 }
 
 static bool has_build_id(Dwfl_Module *module, const uint8_t *wanted, size_t size)

@@ -34,8 +34,8 @@ const GArray *debuginfo_lookup(struct debuginfo *info, uint64_t address);
 bool debuginfo_next_function(struct debuginfo *info, uint64_t address, uint64_t *start,
 			     uint64_t *end);
 
-/* Where the next row of the line table begins; UINT64_MAX if there is none. */
-uint64_t debuginfo_row_end(struct debuginfo *info, uint64_t address);
+/* Within a function, lookups give one answer from `address` up to here. It may be UINT64_MAX. */
+uint64_t debuginfo_next_change(struct debuginfo *info, uint64_t address);
 
 /* For other questions to libdw. */
 Dwfl_Module *debuginfo_module(const struct debuginfo *info);

@@ -43,6 +43,41 @@ static void lists_are_split_outside_brackets(UNUSED void **state)
 	scope_clear(&scope);
 }
 
+static char *frames_text(struct debuginfo *info, uint64_t address)
+{
+	const GArray *frames = debuginfo_lookup(info, address);
+	GString *result = g_string_new(NULL);
+
+	for (guint i = 0; i < frames->len; i++) {
+		const struct source_frame *frame = &g_array_index(frames, struct source_frame, i);
+
+		g_string_append_printf(result, "%s:%d ", frame->function, frame->line);
+	}
+	return g_string_free(result, FALSE);
+}
+
+/* Otherwise a call that follows an inlined function would be sped up along with it. */
+static void every_byte_of_a_stretch_belongs_to_the_same_code(UNUSED void **state)
+{
+	g_autoptr(debuginfo_t) info =
+		debuginfo_open(BUILD_DIR "/tests/fixtures/causal-workload", NULL, 0, NULL);
+	uint64_t start, end = 0, stretches = 0;
+
+	while (debuginfo_next_function(info, end, &start, &end)) {
+		for (uint64_t next; start < end; start = next, stretches++) {
+			g_autofree char *first = frames_text(info, start);
+
+			next = debuginfo_next_change(info, start);
+			for (uint64_t address = start; address < MIN(next, end); address++) {
+				g_autofree char *here = frames_text(info, address);
+
+				assert_string_equal(here, first);
+			}
+		}
+	}
+	assert_true(stretches > 200);
+}
+
 /* The row of --list that ends with `name`, with single spaces. */
 static const char *row(const char *options, const char *name)
 {
@@ -112,6 +147,7 @@ int main(int argc, char **argv)
 		TEST(functions_answer_to_the_names_that_people_use),
 		TEST(lines_answer_to_any_tail_of_their_path),
 		TEST(lists_are_split_outside_brackets),
+		TEST(every_byte_of_a_stretch_belongs_to_the_same_code),
 		TEST(the_list_gives_each_reason),
 		TEST(the_list_names_what_cannot_be_read),
 		TEST(experiments_keep_to_the_scope),
