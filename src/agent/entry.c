@@ -12,7 +12,6 @@
 #include "base/macro.h"
 #include "base/objects.h"
 #include "base/rank.h"
-#include "base/settings.h"
 
 static void start_if_preloaded(void)
 {
@@ -21,7 +20,7 @@ static void start_if_preloaded(void)
 	/* A library that does not link libc can be initialised before there is an environment. */
 	if (!environ || __atomic_exchange_n(&tried, true, __ATOMIC_RELAXED))
 		return;
-	if (settings_parse_flag(span_of(secure_getenv(ENV_PRELOADED))) != 1)
+	if (!session_flag(ENV_PRELOADED))
 		return;
 
 	/* A missing folder is no news to a daemon's child, but is to a rank on another node. */

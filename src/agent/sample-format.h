@@ -38,5 +38,5 @@ struct arrival {
 };
 
 #define ENV_SAMPLE_PERIOD "ROCREG_SAMPLE_PERIOD" /* nanoseconds */
-#define ENV_SAMPLE_TIMERS "ROCREG_SAMPLE_TIMERS" /* these two: set or unset */
+#define ENV_SAMPLE_TIMERS "ROCREG_SAMPLE_TIMERS" /* these two: flags */
 #define ENV_SAMPLE_WALL "ROCREG_SAMPLE_WALL"

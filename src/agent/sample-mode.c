@@ -118,7 +118,7 @@ static int sample_start(void)
 	const char *period = secure_getenv(ENV_SAMPLE_PERIOD);
 	const struct sampler_options options = {
 		.period = period ? strtoull(period, NULL, 10) : 0,
-		.source = secure_getenv(ENV_SAMPLE_TIMERS) ? SAMPLER_TIMER : SAMPLER_AUTO,
+		.source = session_flag(ENV_SAMPLE_TIMERS) ? SAMPLER_TIMER : SAMPLER_AUTO,
 		.for_good = session_is_inherited(),
 		.handler = sample_record,
 	};
@@ -127,7 +127,7 @@ static int sample_start(void)
 	if (source < 0)
 		return source;
 	uses_timers = source == SAMPLER_TIMER;
-	counts_wall_time = secure_getenv(ENV_SAMPLE_WALL) != NULL;
+	counts_wall_time = session_flag(ENV_SAMPLE_WALL);
 	process_introduce();
 	tasks_start(&observer);
 	return 0;

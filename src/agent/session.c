@@ -15,6 +15,7 @@
 #include "base/guard.h"
 #include "base/macro.h"
 #include "base/rank.h"
+#include "base/settings.h"
 
 static const struct mode *const modes[] = {
 	&trace_mode,
@@ -50,6 +51,11 @@ const struct stream_header *session_stream_template(void)
 bool session_is_inherited(void)
 {
 	return follows_forks;
+}
+
+bool session_flag(const char *variable)
+{
+	return settings_parse_flag(span_of(secure_getenv(variable))) == 1;
 }
 
 void session_fail(int failure)

@@ -52,6 +52,9 @@ void session_stop(void);
 void session_exiting(void);
 void session_thread_ending(void);
 
+/* Whether that variable is set to 1, true or the like. */
+bool session_flag(const char *variable);
+
 /* Tells rocreg that records are missing: an errno or a FAILURE_ value. Safe in a signal handler. */
 void session_fail(int failure);
 void session_count_runtime(void);

@@ -1,5 +1,5 @@
 add_executable(rocreg
-  main.c command.c capture.c launch.c launch-run.c output-name.c parts.c tools.c
+  main.c command.c capture.c launch.c launch-run.c output-name.c parts.c target.c tools.c
   doctor.c
   attached.c option-values.c
   run.c

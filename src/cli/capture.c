@@ -1,8 +1,10 @@
 #include "cli/capture.h"
 
+#include "cli/attached.h"
 #include "cli/command.h"
 #include "cli/output-name.h"
 #include "cli/parts.h"
+#include "report/output.h"
 #include "report/progress.h"
 
 #define PATHS_NAMED 4
@@ -16,25 +18,41 @@ static void capture_tick(void *data)
 		      (double)(g_get_monotonic_time() - capture->started) / G_USEC_PER_SEC);
 }
 
+static bool prepare_launch(struct capture *capture, char **command, GError **error)
+{
+	if (!launch_init(&capture->launch, command, error) ||
+	    !launch_preload(&capture->launch, capture->agent, error))
+		return false;
+	capture_set(capture, ENV_PRELOADED, "1");
+	capture->recording = recording_create(error);
+	return capture->recording != NULL;
+}
+
+static bool prepare_attach(struct capture *capture, GError **error)
+{
+	capture->launch.pid = capture->target.pid;
+	capture->recording = target_create_recording(&capture->target, error);
+	return capture->recording != NULL;
+}
+
 struct capture *capture_new(const char *mode, char **command, GError **error)
 {
-	g_autoptr(capture_t) capture = g_new0(struct capture, 1);
-	g_autofree char *agent = NULL;
+	struct capture *capture = g_new0(struct capture, 1);
 
-	if (!launch_init(&capture->launch, command, error) ||
-	    !(agent = part_find(PART_AGENT, error)) ||
-	    !launch_preload(&capture->launch, agent, error) ||
-	    !(capture->recording = recording_create(error)))
+	if (!target_parse(&capture->target, command, error) ||
+	    !(capture->agent = part_find(PART_AGENT, error)) ||
+	    !(capture->target.pid ? prepare_attach(capture, error)
+				  : prepare_launch(capture, command, error))) {
+		capture_free(capture);
 		return NULL;
-
+	}
 	capture->launch.tick = capture_tick;
 	capture->launch.data = capture;
 	capture->activity = g_strdup("recording");
 	capture->started = g_get_monotonic_time();
 	capture_set(capture, ENV_MODE, mode);
-	capture_set(capture, ENV_RECORDING, recording_folder(capture->recording));
-	capture_set(capture, ENV_PRELOADED, "1");
-	return g_steal_pointer(&capture);
+	capture_set(capture, ENV_RECORDING, recording_location(capture->recording));
+	return capture;
 }
 
 void capture_free(struct capture *capture)
@@ -44,22 +62,56 @@ void capture_free(struct capture *capture)
 	g_clear_pointer(&capture->recording, recording_free);
 	launch_clear(&capture->launch);
 	g_free(capture->activity);
+	g_free(capture->agent);
 	g_free(capture);
 }
 
 void capture_set(struct capture *capture, const char *name, const char *value)
 {
-	launch_setenv(&capture->launch, name, value);
+	/* A running target keeps its own variables, so there it takes an empty one to unset. */
+	launch_setenv(&capture->launch, name, !value && capture->target.pid ? "" : value);
+}
+
+static bool run_command_to_end(struct capture *capture, GError **error)
+{
+	if (!launch_run(&capture->launch, &capture->status, error))
+		return false;
+	if (recording_header(capture->recording)->processes == 0)
+		say("the agent did not start in %s: it cannot enter a static, setuid or 32-bit program",
+		    capture->launch.command[0]);
+	return true;
+}
+
+static bool run_attached(struct capture *capture, GError **error)
+{
+	const struct target *target = &capture->target;
+	const struct attached_plan plan = {
+		.pid = target->pid,
+		.with_descendants = true,
+		.seconds = target->seconds,
+		.order = { .tools = capture->agent,
+			   .variables = capture->launch.environment,
+			   .tools_are_ours = true },
+		.tick = capture_tick,
+		.data = capture,
+	};
+
+	if (target->is_other_user &&
+	    !recording_hand_over(capture->recording, target->user, target->group, error))
+		return false;
+
+	enum attached_result result = attached_run(&plan, error);
+	capture->status = result == ATTACHED_ALL ? 0 : STATUS_FAILED;
+	output_tidy_on_signals();
+	return result != ATTACHED_NONE;
 }
 
 bool capture_run(struct capture *capture, GError **error)
 {
-	if (!launch_run(&capture->launch, &capture->status, error))
+	if (!(capture->target.pid ? run_attached(capture, error)
+				  : run_command_to_end(capture, error)))
 		return false;
 	recording_update_clock(capture->recording);
-	if (recording_header(capture->recording)->processes == 0)
-		say("the agent did not start in %s: it cannot enter a static, setuid or 32-bit program",
-		    capture->launch.command[0]);
 	return recording_scan(capture->recording, error);
 }
 
@@ -135,7 +187,7 @@ int capture_finish(struct capture *capture, GError **error)
 
 	capture->keep_records = *error && processes && processes->len > 0;
 	if (capture->keep_records)
-		say("the raw records are kept in %s", recording_folder(capture->recording));
+		say("the raw records are kept in %s", recording_location(capture->recording));
 	if (recording_check_complete(capture->recording, &loss))
 		return capture->status;
 	if (*error)

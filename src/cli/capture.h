@@ -10,18 +10,21 @@
 #pragma once
 
 #include "cli/launch.h"
+#include "cli/target.h"
 #include "report/recording.h"
 
 typedef struct capture {
-	struct launch launch;
+	struct launch launch; /* for a running target, just its PID and the agent's settings */
+	struct target target;
 	struct recording *recording;
+	char *agent;
 	int status;     /* of the last run, as launch_run() gives it */
 	char *activity; /* for the progress line; may be replaced between runs */
 	gint64 started;
 	bool keep_records;
 } capture_t;
 
-/* Gets ready to record `command`, which is borrowed, with the agent in that mode. */
+/* Gets ready to record `command`, which is borrowed, or what TARGET_OPTIONS name, in that mode. */
 struct capture *capture_new(const char *mode, char **command, GError **error);
 
 /* Deletes the raw records, unless there are some and capture_finish() was given an error. */

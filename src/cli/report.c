@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -106,26 +105,6 @@ static GPtrArray *inputs_check(char **arguments, const char *path, GError **erro
 	return *error ? NULL : g_steal_pointer(&inputs);
 }
 
-static void on_fatal_signal(int number)
-{
-	output_abort();
-	raise(number);
-}
-
-static void signals_prepare(void)
-{
-	static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
-	const struct sigaction tidy = { .sa_handler = on_fatal_signal,
-					.sa_flags = (int)SA_RESETHAND };
-	struct sigaction old;
-
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
-		if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-			sigaction(numbers[i], &tidy, NULL);
-	}
-	signal(SIGXFSZ, SIG_IGN);
-}
-
 static int report(char **arguments, GError **error)
 {
 	if (!arguments[0])
@@ -137,7 +116,7 @@ static int report(char **arguments, GError **error)
 
 	g_autofree char *path = output ? output_name_expand(output, getpid(), -1) : NULL;
 	g_autoptr(GPtrArray) inputs = inputs_check(arguments, path, error);
-	signals_prepare();
+	output_tidy_on_signals();
 	if (inputs &&
 	    merger->merge((char **)inputs->pdata, path, all ? G_MAXUINT : SUMMARY_ROWS, error) &&
 	    path)

@@ -27,6 +27,7 @@ static const GOptionEntry options[] = {
 	  NULL },
 	{ "timers", 0, 0, G_OPTION_ARG_NONE, &timers,
 	  "Use timers even where perf events are allowed", NULL },
+	TARGET_OPTIONS,
 	{ 0 },
 };
 
@@ -131,12 +132,13 @@ static int sample(char **arguments, GError **error)
 const struct command sample_command = {
 	.name = "sample",
 	.summary = "Show where the threads of a program spend their time",
-	.arguments = "-- CMD [ARG...]",
+	.arguments = TARGET_ARGUMENTS,
 	.help = "A .html file is a flame graph; a .folded file has a line for each stack.\n\n"
 		"Examples:\n"
 		"  rocreg sample -- ./program\n"
 		"  rocreg sample --wall -o waits.html -- python3 train.py\n"
 		"  rocreg sample -f 100 --lines -o stacks.folded -- ./program\n"
+		"  rocreg sample -p 1234 -d 10\n"
 		"  mpirun -n 4 rocreg sample -o rank-%r.html -- ./program\n",
 	.options = options,
 	.takes_command = true,

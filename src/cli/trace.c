@@ -16,6 +16,7 @@ static const GOptionEntry options[] = {
 	  "LIST" },
 	{ "exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &excluded, "Leave out these functions",
 	  "LIST" },
+	TARGET_OPTIONS,
 	{ 0 },
 };
 
@@ -38,8 +39,9 @@ static bool write_trace(struct recording *recording, const char *path, void *sum
 	       trace_file_commit(file, error);
 }
 
-static void explain_empty_trace(const struct session_header *header)
+static void explain_empty_trace(const struct capture *capture)
 {
+	const struct session_header *header = recording_header(capture->recording);
 	struct settings settings;
 
 	if (header->processes == 0 || header->failure)
@@ -47,6 +49,9 @@ static void explain_empty_trace(const struct session_header *header)
 	settings_read(&settings);
 	if (header->runtimes > 0 && (runtimes || functions || excluded))
 		say("the trace is empty: no call passed --runtime, --function and --exclude");
+	else if (capture->target.pid)
+		say("the trace is empty: no call began meanwhile; rocreg doctor -p %d tells more",
+		    capture->target.pid);
 	else if (!settings_flag(&settings, SETTING_ENABLED, true))
 		say("the trace is empty: %s turns the shim off; unset it",
 		    setting_name(SETTING_ENABLED));
@@ -65,7 +70,7 @@ static void report(struct capture *capture, const char *pattern, GError **error)
 		return;
 	trace_summary_print(summary, SUMMARY_ROWS, stderr);
 	if (trace_summary_is_empty(summary))
-		explain_empty_trace(recording_header(capture->recording));
+		explain_empty_trace(capture);
 }
 
 static int trace(char **arguments, GError **error)
@@ -89,13 +94,14 @@ static int trace(char **arguments, GError **error)
 const struct command trace_command = {
 	.name = "trace",
 	.summary = "Record every runtime call and ROCTx range",
-	.arguments = "-- CMD [ARG...]",
+	.arguments = TARGET_ARGUMENTS,
 	.help = "A LIST holds names or patterns such as hipMem*, separated by commas.\n"
 		"Open the trace at https://ui.perfetto.dev.\n\n"
 		"Examples:\n"
 		"  rocreg trace -- ./program\n"
 		"  rocreg trace -o step.json --runtime hip,roctx -- python3 train.py\n"
 		"  rocreg trace --function 'hipMem*' --exclude hipMemGetInfo -- ./program\n"
+		"  rocreg trace -p 1234 -d 2.5\n"
 		"  mpirun -n 4 rocreg trace -o rank-%r.json -- ./program\n",
 	.options = options,
 	.takes_command = true,

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -110,8 +111,23 @@ bool output_save(const char *path, const GString *contents, GError **error)
 	return saved;
 }
 
-void output_abort(void)
+static void on_fatal_signal(int number)
 {
 	if (unfinished)
 		unlink(unfinished);
+	raise(number);
+}
+
+void output_tidy_on_signals(void)
+{
+	static const int numbers[] = { SIGHUP, SIGINT, SIGTERM };
+	const struct sigaction tidy = { .sa_handler = on_fatal_signal,
+					.sa_flags = (int)SA_RESETHAND };
+	struct sigaction old;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+		if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+			sigaction(numbers[i], &tidy, NULL);
+	}
+	signal(SIGXFSZ, SIG_IGN);
 }

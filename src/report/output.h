@@ -18,5 +18,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(output_t, output_free)
 /* All of the above, for a file that fits in memory. */
 bool output_save(const char *path, const GString *contents, GError **error);
 
-/* For the handler of a fatal signal: removes what is half-written. */
-void output_abort(void);
+/* From now on, Ctrl-C and its kin remove what is half-written before they end rocreg. */
+void output_tidy_on_signals(void);

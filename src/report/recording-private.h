@@ -4,6 +4,8 @@
 
 struct recording {
 	char *folder;
+	char *location;
+	int folder_fd;                 /* what `folder` leads through, or -1 */
 	struct session_header *header; /* mapped */
 	GPtrArray *streams;            /* oldest first */
 	GPtrArray *processes;

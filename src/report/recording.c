@@ -6,10 +6,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/macro.h"
 #include "report/decoder.h"
 #include "report/output.h"
 
 #define CLOCK_TRIES 5
+#define DESCRIPTOR_PATH "/proc/self/fd/%d"
 
 /* The kernel drops the time-stamp counter from this list if it finds it unsteady. */
 static enum tick_source tick_source_choose(void)
@@ -86,6 +88,8 @@ static struct recording *recording_new(const char *folder)
 	struct recording *recording = g_new0(struct recording, 1);
 
 	recording->folder = g_canonicalize_filename(folder, NULL);
+	recording->location = g_strdup(recording->folder);
+	recording->folder_fd = -1;
 	recording->functions = decoder_functions_new();
 	return recording;
 }
@@ -113,19 +117,21 @@ static bool header_create(const struct recording *recording, GError **error)
 	return output_save(path, &(GString){ .str = bytes, .len = sizeof(bytes) }, error);
 }
 
-struct recording *recording_create(GError **error)
+static char *folder_create(const char *parent, const char *place, GError **error)
 {
-	g_autofree char *folder = g_build_filename(g_get_tmp_dir(), "rocreg-XXXXXX", NULL);
+	char *folder = g_build_filename(parent, "rocreg-XXXXXX", NULL);
 
-	if (!g_mkdtemp(folder)) {
-		g_set_error(
-			error, ROCREG_ERROR, STATUS_FAILED,
-			"cannot make a folder for records in %s: %s; set TMPDIR to another place",
-			g_get_tmp_dir(), g_strerror(errno));
-		return NULL;
-	}
+	if (g_mkdtemp(folder))
+		return folder;
+	g_set_error(error, ROCREG_ERROR, STATUS_FAILED,
+		    "cannot make a folder for records in %s: %s; set TMPDIR to another place",
+		    place, g_strerror(errno));
+	g_free(folder);
+	return NULL;
+}
 
-	struct recording *recording = recording_new(folder);
+static struct recording *recording_begin(struct recording *recording, GError **error)
+{
 	if (!header_create(recording, error) || !header_map(recording, true, error)) {
 		recording_delete(recording);
 		recording_free(recording);
@@ -135,6 +141,46 @@ struct recording *recording_create(GError **error)
 	return recording;
 }
 
+struct recording *recording_create(GError **error)
+{
+	g_autofree char *folder = folder_create(g_get_tmp_dir(), g_get_tmp_dir(), error);
+
+	return folder ? recording_begin(recording_new(folder), error) : NULL;
+}
+
+struct recording *recording_create_at(int place_fd, const char *place, GError **error)
+{
+	g_autofree char *parent = g_strdup_printf(DESCRIPTOR_PATH, place_fd);
+	g_autofree char *created = folder_create(parent, place, error);
+	int fd = created ? open(created, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
+
+	if (created && fd < 0)
+		g_set_error(error, ROCREG_ERROR, STATUS_FAILED,
+			    "cannot open a new folder in %s: %s", place, g_strerror(errno));
+	if (fd < 0)
+		return NULL;
+
+	g_autofree char *location = g_build_filename(place, path_basename(created), NULL);
+	struct recording *recording = recording_new(location);
+	g_free(recording->folder);
+	recording->folder = g_strdup_printf(DESCRIPTOR_PATH, fd);
+	recording->folder_fd = fd;
+	return recording_begin(recording, error);
+}
+
+bool recording_hand_over(const struct recording *recording, uid_t user, gid_t group, GError **error)
+{
+	g_autoptr(GDir) listing = g_dir_open(recording->folder, 0, NULL);
+	bool done = true;
+
+	/* The folder comes last: until then, nobody else can put anything in it. */
+	for (const char *name; done && listing && (name = g_dir_read_name(listing));)
+		done = fchownat(recording->folder_fd, name, user, group, AT_SYMLINK_NOFOLLOW) == 0;
+	return (done && fchown(recording->folder_fd, user, group) == 0) ||
+	       error_set(error, "cannot give %s to user %u: %s", recording->location, user,
+			 g_strerror(errno));
+}
+
 void recording_free(struct recording *recording)
 {
 	if (recording->header)
@@ -142,12 +188,17 @@ void recording_free(struct recording *recording)
 	g_clear_pointer(&recording->streams, g_ptr_array_unref);
 	g_clear_pointer(&recording->processes, g_ptr_array_unref);
 	g_hash_table_unref(recording->functions);
+	if (recording->folder_fd >= 0)
+		close(recording->folder_fd);
+	g_free(recording->location);
 	g_free(recording->folder);
 	g_free(recording);
 }
 
 void recording_delete(const struct recording *recording)
 {
+	g_autofree char *entry =
+		g_build_filename(recording->folder, "..", path_basename(recording->location), NULL);
 	g_autoptr(GDir) listing = g_dir_open(recording->folder, 0, NULL);
 
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
@@ -155,12 +206,17 @@ void recording_delete(const struct recording *recording)
 
 		unlink(path);
 	}
-	rmdir(recording->folder);
+	rmdir(entry);
 }
 
 const char *recording_folder(const struct recording *recording)
 {
 	return recording->folder;
+}
+
+const char *recording_location(const struct recording *recording)
+{
+	return recording->location;
 }
 
 const struct session_header *recording_header(const struct recording *recording)
@@ -170,7 +226,7 @@ const struct session_header *recording_header(const struct recording *recording)
 
 bool recording_check_complete(const struct recording *recording, GError **error)
 {
-	g_autofree char *place = g_path_get_dirname(recording->folder);
+	g_autofree char *place = g_path_get_dirname(recording->location);
 	int failure = recording->header->failure;
 
 	switch (failure) {

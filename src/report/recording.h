@@ -1,6 +1,8 @@
 /* A folder of raw records: made for the agent to fill, then read. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "report/error.h"
 #include "report/records.h"
 
@@ -8,6 +10,18 @@ typedef struct recording recording_t;
 
 /* Makes an empty one in the temporary folder. */
 struct recording *recording_create(GError **error);
+
+/*
+ * Makes one for a process that has other files or rights than we have, in the folder `place_fd`,
+ * which that process calls `place`. We reach it by descriptor, so it may outlive a container, and
+ * its owner cannot put a link in its stead.
+ */
+struct recording *recording_create_at(int place_fd, const char *place, GError **error);
+
+/* Gives the folder, and what is in it by now, to that user. */
+bool recording_hand_over(const struct recording *recording, uid_t user, gid_t group,
+			 GError **error);
+
 struct recording *recording_open(const char *folder, GError **error);
 
 /* This leaves the folder; recording_delete() removes it. */
@@ -15,7 +29,9 @@ void recording_free(struct recording *recording);
 void recording_delete(const struct recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(recording_t, recording_free)
 
+/* The folder's path for us, and for the recorded program and the user. */
 const char *recording_folder(const struct recording *recording);
+const char *recording_location(const struct recording *recording);
 
 /* As the agents are updating it. */
 const struct session_header *recording_header(const struct recording *recording);

@@ -7,6 +7,11 @@
 #define REPORT "\"$BIN/rocreg\" report "
 #define CALL_TABLES "\"$FIXTURES/trace-call-tables\" "
 
+#define MPIRUN "mpirun --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo -n 3 "
+
+/* Skips the test unless this shell line succeeds. */
+void need(const char *test);
+
 struct event {
 	const char *name;
 	const char *category; /* "" if it has none, */

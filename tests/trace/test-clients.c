@@ -1,14 +1,6 @@
 /* Runtimes that never register, late libraries, Python and MPI. */
 #include "trace/events.h"
 
-#define MPIRUN "mpirun --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo -n 3 "
-
-static void need(const char *test)
-{
-	if (run("%s", test).status != 0)
-		skip();
-}
-
 static void late_libraries_are_traced_and_the_loader_behaves_as_ever(UNUSED void **state)
 {
 	skip_if_sanitized(); /* its dlopen wrapper loses the caller's RUNPATH */
