@@ -38,6 +38,7 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(shim)
+add_subdirectory(attach)
 add_subdirectory(elf)
 add_subdirectory(doctor)
 add_subdirectory(trace)

@@ -22,7 +22,7 @@ enum {
 enum {
 	PATIENCE_US = 2 * G_USEC_PER_SEC,
 	/* Until then a thread that sleeps may yet turn up, and is the safer choice. */
-	PREFER_SLEEPERS_US = 1000,
+	PREFER_SLEEPERS_US = 300,
 	RETRY_US = 100,
 };
 

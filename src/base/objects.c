@@ -78,6 +78,9 @@ const ElfW(Phdr) *object_segment(const struct dl_phdr_info *object, const void *
 {
 	uintptr_t offset = (uintptr_t)address - object->dlpi_addr;
 
+	/* That settles most objects without a look at their pages. */
+	if ((uintptr_t)address < object->dlpi_addr)
+		return NULL;
 	for (size_t i = 0; i < object->dlpi_phnum; i++) {
 		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
 

@@ -18,7 +18,13 @@ struct sysv_hash {
 
 bool symbols_open(struct symbols *symbols, const struct dl_phdr_info *object)
 {
-	*symbols = (struct symbols){ .base = object->dlpi_addr };
+	/* One by one: when optimising for size, GCC clears a struct with a slow instruction. */
+	symbols->base = object->dlpi_addr;
+	symbols->dynamic = NULL;
+	symbols->table = NULL;
+	symbols->strings = NULL;
+	symbols->gnu_hash = NULL;
+	symbols->sysv_hash = NULL;
 	for (size_t i = 0; i < object->dlpi_phnum && !symbols->dynamic; i++) {
 		if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
 			symbols->dynamic = (void *)(symbols->base + object->dlpi_phdr[i].p_vaddr);

@@ -3,7 +3,7 @@
 #include "base/maps.h"
 #include "base/pool.h"
 #include "base/reasons.h"
-#include "base/symbols.h"
+#include "shim/twin.h"
 
 static struct tool *tools;
 static struct generation scanned;
@@ -50,8 +50,10 @@ static int scan_object(struct dl_phdr_info *object, UNUSED size_t size, void *da
 	struct scan *scan = data;
 	struct symbols symbols;
 
-	if (scan->count++ >= scan->known_count && symbols_open(&symbols, object) &&
-	    symbols_find_hashed(&symbols, TOOL_SYMBOL, scan->hash) && !note_tool(object))
+	if (scan->count++ < scan->known_count || !symbols_open(&symbols, object))
+		return 0;
+	twin_consider(object, &symbols);
+	if (symbols_find_hashed(&symbols, TOOL_SYMBOL, scan->hash) && !note_tool(object))
 		scan->incomplete = true;
 	return 0;
 }

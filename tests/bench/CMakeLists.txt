@@ -11,6 +11,13 @@ add_fixture_library(bench-startup-sdk startup-stub.c)
 set_target_properties(bench-startup-stub PROPERTIES NO_SONAME ON)
 target_compile_definitions(bench-startup-sdk PRIVATE AS_SDK)
 
+add_benchmark(attach attach.c)
+add_fixture_program(bench-attach-target attach-target.c)
+add_fixture_library(bench-attach-tool attach-tool.c)
+target_link_libraries(bench-attach PRIVATE rocprofiler-sdk-rocattach)
+target_link_libraries(bench-attach-target PRIVATE rocprofiler-register)
+target_link_libraries(bench-attach-tool PRIVATE rocprofiler-register)
+
 add_benchmark(trace trace.c)
 target_link_libraries(bench-trace PRIVATE rocreg-report)
 add_fixture_program(bench-trace-probe trace-probe.c)

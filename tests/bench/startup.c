@@ -5,6 +5,7 @@
  */
 #include <stdio.h>
 
+#include "bench/median.h"
 #include "support/support.h"
 
 #define SECURE "ROCPROFILER_REGISTER_SECURE=1"
@@ -38,12 +39,6 @@ static const struct scene {
 	{ "idle, 100,000 tables", "", 0, 100000, 5, 1 },
 };
 
-static int compare_doubles(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
 /* Returns a negative time if the contender's answer is wrong. */
 static double time_once(const struct scene *scene, int contender)
 {
@@ -68,13 +63,12 @@ static void measure(const struct scene *scene, int contenders)
 	printf("%-26s", scene->name);
 	for (int contender = 0; contender < contenders; contender++) {
 		double *own = times + contender * scene->runs;
+		double time = median(own, scene->runs);
 
-		qsort(own, scene->runs, sizeof(*own), compare_doubles);
 		if (own[0] < 0)
 			printf("%19s", "refuses");
 		else
-			printf("%10.1f %7.2fx", own[scene->runs / 2],
-			       own[scene->runs / 2] / times[scene->runs / 2]);
+			printf("%10.1f %7.2fx", time, time / median(times, scene->runs));
 	}
 	printf("\n");
 }

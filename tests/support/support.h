@@ -72,3 +72,9 @@ void check_contains(const char *haystack, const char *needle, bool wanted, const
 #else
 #define skip_if_sanitized() ((void)0)
 #endif
+
+#ifdef __SANITIZE_THREAD__
+#define skip_if_thread_sanitized() skip()
+#else
+#define skip_if_thread_sanitized() ((void)0)
+#endif
