@@ -30,7 +30,7 @@ add_subdirectory(src/shim)
 
 if(NOT ROCREG_SHIM_ONLY)
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0 gio-2.0 gio-unix-2.0)
+  pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68 gio-2.0 gio-unix-2.0)
   pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libelf libdw)
   add_subdirectory(src/elf)
   add_subdirectory(src/unwind)

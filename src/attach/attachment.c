@@ -79,23 +79,23 @@ static bool confirm(const struct attachment *attachment, GError **error)
 	return answer == ANSWERED;
 }
 
-static struct attachment *try_opening(int pid, const struct attach_order *order, GError **error)
+static bool try_opening(struct attachment *attachment, const struct attach_order *order,
+			GError **error)
 {
-	g_autofree struct attachment *attachment = g_new0(struct attachment, 1);
 	g_auto(attach_target_t) target = { 0 };
 	g_autoptr(request_t) request = NULL;
 
-	attachment->pid = pid;
-	if (!attach_assess(pid, &target, error) ||
+	if (!attach_assess(attachment->pid, &target, error) ||
 	    !(request = request_new(order, &target, error)) ||
 	    !connection_open(&attachment->connection, &target, error))
-		return NULL;
+		return false;
 	request_send(request, &attachment->connection);
 	if (confirm(attachment, error))
-		return g_steal_pointer(&attachment);
+		return true;
+	/* A child of ours may have inherited the descriptor meanwhile. */
 	shutdown(attachment->connection.fd, SHUT_RDWR);
 	close(attachment->connection.fd);
-	return NULL;
+	return false;
 }
 
 struct attachment *attachment_open(int pid, const struct attach_order *order, GError **error)
@@ -104,10 +104,10 @@ struct attachment *attachment_open(int pid, const struct attach_order *order, GE
 
 	for (;;) {
 		g_autoptr(GError) problem = NULL;
-		struct attachment *attachment = try_opening(pid, order, &problem);
+		struct attachment attachment = { .pid = pid };
 
-		if (attachment)
-			return attachment;
+		if (try_opening(&attachment, order, &problem))
+			return g_memdup2(&attachment, sizeof(attachment));
 		/* It may be in the middle of detaching from an attacher that has just died. */
 		if (!g_error_matches(problem, ATTACH_ERROR, ATTACH_ERROR_TAKEN) ||
 		    g_get_monotonic_time() > deadline) {

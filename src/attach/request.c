@@ -153,30 +153,38 @@ static GString *environment_buffer(char **variables)
 	return g_string_overwrite_len(buffer, 0, (const char *)&count, sizeof(count));
 }
 
-struct request *request_new(const struct attach_order *order, const struct attach_target *target,
-			    GError **error)
+static bool add_tools(struct request *request, const struct attach_order *order,
+		      const struct attach_target *target, GError **error)
 {
-	g_autoptr(request_t) request = g_new0(struct request, 1);
 	struct span list = span_trim(span_of(order->tools));
 	struct span item;
 
-	request->tools = g_string_new(NULL);
-	request->environment = environment_buffer(order->variables);
 	while (span_next_item(&list, ":", &item)) {
 		if (!add_tool(request, item, order, target, error))
-			return NULL;
+			return false;
 	}
 	if (!request->tools->len)
-		(void)attach_fail(error, BAD_ARGUMENT, "no tool is named for process %d",
-				  target->pid);
-	else if (request->tools->len >= ATTACH_TOOLS_MAX ||
-		 request->environment->len > ATTACH_ENVIRONMENT_MAX)
-		(void)attach_fail(
+		return attach_fail(error, BAD_ARGUMENT, "no tool is named for process %d",
+				   target->pid);
+	if (request->tools->len >= ATTACH_TOOLS_MAX ||
+	    request->environment->len > ATTACH_ENVIRONMENT_MAX)
+		return attach_fail(
 			error, BAD_ARGUMENT,
 			"the tools' names may take %d KiB and their variables %d MiB; shorten them",
 			ATTACH_TOOLS_MAX >> 10, ATTACH_ENVIRONMENT_MAX >> 20);
-	else
-		return g_steal_pointer(&request);
+	return true;
+}
+
+struct request *request_new(const struct attach_order *order, const struct attach_target *target,
+			    GError **error)
+{
+	struct request *request = g_new0(struct request, 1);
+
+	request->tools = g_string_new(NULL);
+	request->environment = environment_buffer(order->variables);
+	if (add_tools(request, order, target, error))
+		return request;
+	request_free(request);
 	return NULL;
 }
 

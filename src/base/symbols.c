@@ -1,6 +1,7 @@
 #include "base/symbols.h"
 
 #include "base/macro.h"
+#include "base/objects.h"
 
 struct gnu_hash {
 	uint32_t bucket_count;
@@ -16,19 +17,24 @@ struct sysv_hash {
 	uint32_t buckets[]; /* then one chain word per symbol */
 };
 
+static const ElfW(Dyn) *find_dynamic(const struct dl_phdr_info *object)
+{
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
+			return (const void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
+	}
+	return NULL;
+}
+
 bool symbols_open(struct symbols *symbols, const struct dl_phdr_info *object)
 {
 	/* One by one: when optimising for size, GCC clears a struct with a slow instruction. */
 	symbols->base = object->dlpi_addr;
-	symbols->dynamic = NULL;
+	symbols->dynamic = find_dynamic(object);
 	symbols->table = NULL;
 	symbols->strings = NULL;
 	symbols->gnu_hash = NULL;
 	symbols->sysv_hash = NULL;
-	for (size_t i = 0; i < object->dlpi_phnum && !symbols->dynamic; i++) {
-		if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
-			symbols->dynamic = (void *)(symbols->base + object->dlpi_phdr[i].p_vaddr);
-	}
 
 	for (const ElfW(Dyn) *entry = symbols->dynamic; entry && entry->d_tag; entry++) {
 		if (entry->d_tag == DT_SYMTAB)
@@ -43,6 +49,78 @@ bool symbols_open(struct symbols *symbols, const struct dl_phdr_info *object)
 			return true;
 	}
 	return symbols->table && symbols->strings && symbols->sysv_hash;
+}
+
+/* Each object is a chain of cache and TLB misses. In batches, the chains are followed side by side.
+ */
+enum {
+	BATCH = 16,
+	CACHE_LINE = 64
+};
+
+struct walk {
+	symbols_visit_fn *visit;
+	void *data;
+	size_t skipped;
+	size_t count;
+	size_t queued;
+	struct dl_phdr_info queue[BATCH];
+};
+
+static void prefetch(const void *start, int lines)
+{
+	for (int line = 0; line < lines; line++)
+		__builtin_prefetch((const void *)((uintptr_t)start + CACHE_LINE * line));
+}
+
+static void visit_queue(struct walk *walk)
+{
+	struct symbols symbols[BATCH];
+	bool opened[BATCH];
+	const size_t count = walk->queued;
+
+	for (size_t i = 0; i < count; i++)
+		prefetch(find_dynamic(&walk->queue[i]), 3);
+	for (size_t i = 0; i < count; i++) {
+		opened[i] = symbols_open(&symbols[i], &walk->queue[i]);
+		prefetch(symbols[i].gnu_hash, 1);
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (opened[i])
+			walk->visit(&walk->queue[i], &symbols[i], walk->data);
+	}
+	walk->queued = 0;
+}
+
+static int enqueue(struct dl_phdr_info *object, UNUSED size_t size, void *data)
+{
+	struct walk *walk = data;
+	struct dl_phdr_info *place = &walk->queue[walk->queued];
+
+	if (walk->count++ < walk->skipped)
+		return 0;
+	prefetch(object->dlpi_phdr, 5);
+	place->dlpi_addr = object->dlpi_addr;
+	place->dlpi_name = object->dlpi_name;
+	place->dlpi_phdr = object->dlpi_phdr;
+	place->dlpi_phnum = object->dlpi_phnum;
+	if (++walk->queued == BATCH)
+		visit_queue(walk);
+	return 0;
+}
+
+static void walk_while_held(UNUSED struct generation now, void *walk)
+{
+	objects_walk(enqueue, walk);
+	visit_queue(walk);
+}
+
+size_t symbols_walk(size_t skipped, symbols_visit_fn *visit, void *data)
+{
+	struct walk walk = { .visit = visit, .data = data, .skipped = skipped };
+
+	objects_hold(walk_while_held, &walk);
+	return walk.count;
 }
 
 static bool defines(const struct symbols *symbols, uint32_t index, const char *name)

@@ -29,7 +29,7 @@ static enum attached_result report_attach(struct group *group, GError **error)
 	for (size_t i = 0; i < group->count; i++) {
 		const struct group_member *member = &group->members[i];
 
-		if (member->attachment) {
+		if (!member->error) {
 			say("attached to process %d", member->pid);
 		} else if (group_member_is_skipped(group, member)) {
 			say("skipped: %s", member->error->message);
@@ -82,15 +82,15 @@ static size_t count_living(const struct group *group, struct pollfd *targets)
 
 static void wait_for_end(const struct attached_plan *plan, const struct group *group, int signals)
 {
-	const gint64 deadline =
-		plan->seconds ? g_get_monotonic_time() + (gint64)(plan->seconds * G_USEC_PER_SEC)
-			      : G_MAXINT64;
+	const gint64 deadline = plan->seconds > 0 ? g_get_monotonic_time() +
+							    (gint64)(plan->seconds * G_USEC_PER_SEC)
+						  : G_MAXINT64;
 	const size_t count = WATCH_TARGETS + group->count;
-	g_autofree struct pollfd *watches = g_new0(struct pollfd, count);
+	struct pollfd *watches = g_new0(struct pollfd, count);
 
 	watches[WATCH_SIGNALS].fd = signals;
 	/* With a time given, piped input belongs to the script that runs us. */
-	watches[WATCH_INPUT].fd = !plan->seconds || isatty(STDIN_FILENO) ? STDIN_FILENO : -1;
+	watches[WATCH_INPUT].fd = plan->seconds == 0 || isatty(STDIN_FILENO) ? STDIN_FILENO : -1;
 	for (size_t i = 0; i < group->count; i++) {
 		const struct attachment *attachment = group->members[i].attachment;
 
@@ -99,7 +99,7 @@ static void wait_for_end(const struct attached_plan *plan, const struct group *g
 	for (size_t i = 0; i < count; i++)
 		watches[i].events = POLLIN;
 
-	if (!plan->seconds)
+	if (plan->seconds == 0)
 		say("press Enter or Ctrl-C to detach");
 	for (gint64 left; (left = deadline - g_get_monotonic_time()) > 0;) {
 		int ready = poll(watches, count, (int)MIN(left / 1000 + 1, TICK_MS));
@@ -111,6 +111,7 @@ static void wait_for_end(const struct attached_plan *plan, const struct group *g
 			plan->tick(plan->data);
 	}
 	progress_clear();
+	g_free(watches);
 }
 
 static bool detach(struct group *group)

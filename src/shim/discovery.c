@@ -39,36 +39,33 @@ static COLD struct tool *note_tool(const struct dl_phdr_info *object)
 }
 
 struct scan {
-	size_t known_count;
-	size_t count;
 	uint32_t hash;
 	bool incomplete;
 };
 
-static int scan_object(struct dl_phdr_info *object, UNUSED size_t size, void *data)
+static void scan_object(const struct dl_phdr_info *object, const struct symbols *symbols,
+			void *data)
 {
 	struct scan *scan = data;
-	struct symbols symbols;
 
-	if (scan->count++ < scan->known_count || !symbols_open(&symbols, object))
-		return 0;
-	twin_consider(object, &symbols);
-	if (symbols_find_hashed(&symbols, TOOL_SYMBOL, scan->hash) && !note_tool(object))
+	twin_consider(object, symbols);
+	if (symbols_find_hashed(symbols, TOOL_SYMBOL, scan->hash) && !note_tool(object))
 		scan->incomplete = true;
-	return 0;
 }
 
 static void scan_if_changed(struct generation now, UNUSED void *data)
 {
 	/* The loader appends, so without an unload the old objects are still the first. */
-	struct scan scan = { .known_count = now.unloads == scanned.unloads ? scanned_count : 0 };
+	const size_t known_count = now.unloads == scanned.unloads ? scanned_count : 0;
+	struct scan scan = { 0 };
+	size_t count;
 
 	if (generation_equals(now, scanned))
 		return;
 	scan.hash = symbols_hash(TOOL_SYMBOL);
 	for (struct tool *tool = tools; tool; tool = tool->next)
-		tool->seen = scan.known_count > 0;
-	objects_walk(scan_object, &scan);
+		tool->seen = known_count > 0;
+	count = symbols_walk(known_count, scan_object, &scan);
 
 	for (struct tool *tool = tools; tool; tool = tool->next) {
 		if (!tool->seen && !tool->handle)
@@ -76,7 +73,7 @@ static void scan_if_changed(struct generation now, UNUSED void *data)
 	}
 	if (!scan.incomplete) {
 		scanned = now;
-		scanned_count = scan.count;
+		scanned_count = count;
 	}
 }
 

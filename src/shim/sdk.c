@@ -33,16 +33,14 @@ struct mapped_search {
 	void *entry_point;
 };
 
-static int find_entry_point(struct dl_phdr_info *object, UNUSED size_t size, void *data)
+static void find_entry_point(UNUSED const struct dl_phdr_info *object,
+			     const struct symbols *symbols, void *data)
 {
 	struct mapped_search *search = data;
-	const ElfW(Sym) *symbol = NULL;
-	struct symbols symbols;
+	const ElfW(Sym) *symbol = symbols_find_hashed(symbols, SDK_SYMBOL, search->hash);
 
-	if (symbols_open(&symbols, object))
-		symbol = symbols_find_hashed(&symbols, SDK_SYMBOL, search->hash);
-	search->entry_point = symbol ? symbols_address(&symbols, symbol) : NULL;
-	return symbol != NULL;
+	if (symbol && !search->entry_point)
+		search->entry_point = symbols_address(symbols, symbol);
 }
 
 static NOINLINE bool adopt_mapped(const void *entry_point)
@@ -70,7 +68,8 @@ static void *open_sdk(const struct settings *settings)
 	};
 
 	/* Two SDKs in one process abort it, so one that is mapped wins over every setting. */
-	if (objects_walk(find_entry_point, &search) && adopt_mapped(search.entry_point))
+	symbols_walk(0, find_entry_point, &search);
+	if (search.entry_point && adopt_mapped(search.entry_point))
 		return search.entry_point;
 	return finder_open(&request) ? request.address : NULL;
 }

@@ -19,7 +19,7 @@ uint64_t session_begin(const struct session_request *request, struct attach_repl
 void session_end(uint64_t number);
 
 /* rocprofiler_register_attach and rocprofiler_register_detach. */
-status_t session_begin_for_caller(const char *environment, const char *tools);
+status_t session_begin_for_caller(const char *environment, const char *list);
 status_t session_end_for_caller(void);
 
 /* A forked child is not attached: nobody would ever detach it. Hold the guard. */
