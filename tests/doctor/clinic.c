@@ -14,6 +14,7 @@ int clinic_setup(void **state)
 void use_amd_shim(void)
 {
 	place("like-amd", "shim/librocprofiler-register.so.0");
+	place("loud-tool", "libtool.so");
 }
 
 void place_foreign(const char *fixture, const char *path)

@@ -15,7 +15,7 @@
 #define CASE(function) cmocka_unit_test_setup_teardown(function, clinic_setup, test_teardown)
 int clinic_setup(void **state);
 
-/* Puts a stand-in for AMD's shim in the place of ours. */
+/* Puts a stand-in for AMD's shim in the place of ours, and a tool that suits it in libtool.so. */
 void use_amd_shim(void);
 
 /* Copies a stand-in, and marks it as built for IBM Z. */

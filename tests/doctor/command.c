@@ -121,7 +121,7 @@ static void follows_children_and_groups_those_alike(UNUSED void **state)
 	assert_problem(outcome, "the shim is disabled", "Unset");
 	assert_int_equal(count_occurrences(outcome.err, "  Runtime "), 2);
 	assert_contains(outcome.err, " and 2 more; each exited with status 0)");
-	assert_contains(outcome.err, "  In:    process ");
+	assert_contains(outcome.err, "sees anything (process ");
 	assert_contains(outcome.err, "found in 8 processes.");
 }
 
@@ -148,6 +148,7 @@ static void sees_a_program_on_amds_shim(UNUSED void **state)
 	struct outcome outcome;
 
 	use_amd_shim();
+
 	place("runtime-like-amd", "librocprofiler-sdk-roctx.so.1");
 	place("sdk", "path/librocprofiler-sdk.so");
 	outcome = examine(TOOL, HIP "local ./librocprofiler-sdk-roctx.so.1");
@@ -155,9 +156,14 @@ static void sees_a_program_on_amds_shim(UNUSED void **state)
 	assert_contains(outcome.out, "librocprofiler-register.so.0: AMD's\n");
 	assert_contains(outcome.out, "roctx.so.1: registered (roctx)\n");
 	assert_contains(outcome.out, "libamdhip64.so.7: built with the shim\n");
-	assert_contains(outcome.out, "presumably the SDK; profiling was set off by ROCP_TOOL_LIB");
-	assert_problem(examine("", REGISTER_HIP ";local ./libtool.so"),
-		       "AMD's shim has not started libtool.so", "rocreg run");
+	assert_contains(outcome.out, "  the SDK; profiling was set off by ROCP_TOOL_LIB");
+	assert_problem(
+		examine("",
+			"local ./librocprofiler-sdk-roctx.so.1;local librocprofiler-sdk.so;local ./libtool.so"),
+		"AMD's shim has not started libtool.so", "rocreg run");
+	place("silent-tool", "libtool.so");
+	assert_problem(examine(TOOL, REGISTER_HIP), "functions that AMD's shim lacks",
+		       "rocreg run");
 }
 
 static void tells_when_two_shims_split_the_runtimes(UNUSED void **state)

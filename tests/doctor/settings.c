@@ -63,8 +63,12 @@ static void recognises_unreadable_values(UNUSED void **state)
 	assert_problem(examine("ROCPROFILER_REGISTER_LOG_LEVEL=debug", REGISTER_HIP),
 		       "\"debug\" is not understood", "trace, info");
 	use_amd_shim();
-	assert_problem(examine("ROCPROFILER_REGISTER_SECURE=", REGISTER_HIP),
-		       "AMD's shim may abort", "unset it");
+	assert_problem(examine("ROCPROFILER_REGISTER_SECURE=", REGISTER_HIP), "aborts on it",
+		       "unset it");
+	assert_problem(examine("ROCPROFILER_REGISTER_ENABLED=disabled", REGISTER_HIP),
+		       "takes it for true", "1 or 0");
+	assert_healthy(examine("ROCPROFILER_REGISTER_LOG_LEVEL= ROCPROFILER_REGISTER_SECURE=00",
+			       REGISTER_HIP));
 }
 
 static void recognises_inherited_settings(UNUSED void **state)

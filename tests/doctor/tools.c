@@ -98,6 +98,7 @@ static void recognises_a_dormant_tool(UNUSED void **state)
 	assert_healthy(examine("ROCPROFILER_REGISTER_IGNORE=libtorch_cpu.so", script));
 	assert_healthy(examine(LIST "./libtool.so", script));
 	use_amd_shim();
+	place("loud-tool", "libtorch_cpu.so");
 	assert_problem(examine("", script), "dormant tool", "rocreg run");
 }
 
@@ -143,6 +144,7 @@ static void knows_how_the_sdk_splits_the_list(UNUSED void **state)
 	assert_problem(examine_named("./libcalling.so:./absent.so:"), "does not exist",
 		       "full path");
 	use_amd_shim();
+	place("loud-tool", "libother.so");
 	assert_problem(examine_named("'./libtool.so ./libother.so'"), "at colons only",
 		       "=./libtool.so:./libother.so:");
 }
@@ -161,8 +163,8 @@ static void knows_which_sdk_loses_the_last_item(UNUSED void **state)
 	assert_healthy(examine_named("./libtool.so:./libother.so"));
 	place_sdk("1.0.0");
 	use_amd_shim();
-	assert_problem(examine_named("./libtool.so:./liblinking.so"), "loses the last item",
-		       "colon");
+	place("loud-tool", "libother.so");
+	assert_problem(examine_named("./libtool.so:./libother.so"), "loses the last item", "colon");
 }
 
 static void recognises_a_refused_table(UNUSED void **state)

@@ -1,7 +1,8 @@
 /*
  * AMD's shim keeps no journal, but it does keep the very pointer to the name that each runtime has
  * given it. A pointer from its static data to such a name, inside a runtime, shows a registration.
- * Finding none proves nothing: another version may keep its list elsewhere.
+ * It keeps the SDK's entry point there too, once it has started the SDK.
+ * Finding none proves nothing: another version may keep them elsewhere.
  */
 #include "base/remote.h"
 #include "cli/doctor/examine.h"
@@ -23,19 +24,24 @@ static struct image *runtime_at(const struct patient *patient, uintptr_t address
 	return NULL;
 }
 
-static void follow_pointer(const struct patient *patient, uintptr_t pointer)
+static void follow_pointer(struct patient *patient, uintptr_t pointer)
 {
 	struct image *runtime = runtime_at(patient, pointer);
 	char name[16] = "";
 
+	FOR_EACH (const struct image, image, patient->images)
+		patient->amd_shim_has_sdk |=
+			image->library->is_sdk &&
+			pointer == image->start + image->library->sdk_entry_offset;
 	if (!runtime || remote_read(patient->pid, (const void *)pointer, name, sizeof(name) - 1) ||
 	    span_find_word(span_of(name), TABLE_NAMES) < 0)
 		return;
+	patient->amd_shim_has_tables = true;
 	if (!phrase_list_has(runtime->amd_tables, name))
 		runtime->amd_tables = phrase_append(runtime->amd_tables, name);
 }
 
-static void search_data(const struct patient *patient, const struct image *shim)
+static void search_data(struct patient *patient, const struct image *shim)
 {
 	const struct elf_file *file = shim->library->file;
 	GElf_Phdr segment;
@@ -56,7 +62,7 @@ static void search_data(const struct patient *patient, const struct image *shim)
 	}
 }
 
-void examine_amd_registry(const struct patient *patient)
+void examine_amd_registry(struct patient *patient)
 {
 	FOR_EACH (const struct image, image, patient->images) {
 		if (image->library->shim == SHIM_AMD)

@@ -32,25 +32,38 @@ static void check_names(struct patient *patient)
 			 "For a rocprofiler-sdk tool, write ROCP_TOOL_LIBRARIES.");
 }
 
+/* What AMD's shim does wrong with a value, or null. */
+static const char *amd_misreading(const struct patient *patient, enum setting setting, int parsed)
+{
+	const char *raw = g_environ_getenv(patient->environment, setting_name(setting));
+
+	if (setting == SETTING_LOG_LEVEL)
+		return raw && *raw && parsed < 0 ? "aborts on it" : NULL;
+	if (!raw)
+		return NULL;
+	if (!*raw)
+		return "aborts on it";
+	return parsed != patient_flag(patient, setting, false) ? "takes it for true" : NULL;
+}
+
 static void check_value(struct patient *patient, enum setting setting, int parsed,
 			const char *expected)
 {
 	const char *name = setting_name(setting);
 	const char *value = patient_setting(patient, setting);
 	const char *remedy = phrase("Set %s to %s, or unset it.", name, expected);
+	const char *misreading = amd_misreading(patient, setting, parsed);
 
-	if (!patient_is_on_amd_shim(patient)) {
-		if (value && parsed < 0)
-			add_problem(
-				patient, "unreadable-value",
-				phrase_as_logged(REASON_SETTING_UNREADABLE, name, value, expected),
-				remedy);
-	} else if (patient->settings.value[setting].text && parsed < 0) {
+	if (patient_is_on_amd_shim(patient)) {
+		if (misreading)
+			add_problem(patient, "unreadable-value",
+				    phrase("%s=\"%s\" is not understood by AMD's shim, which %s",
+					   name, g_environ_getenv(patient->environment, name),
+					   misreading),
+				    remedy);
+	} else if (value && parsed < 0) {
 		add_problem(patient, "unreadable-value",
-			    phrase("%s=\"%s\" is not understood, and AMD's shim %s", name,
-				   value ? value : "",
-				   value && setting != SETTING_LOG_LEVEL ? "takes it for true"
-									 : "may abort on it"),
+			    phrase_as_logged(REASON_SETTING_UNREADABLE, name, value, expected),
 			    remedy);
 	}
 }

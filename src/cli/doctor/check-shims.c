@@ -47,17 +47,30 @@ static void check_amd_settings(struct patient *patient)
 	}
 }
 
+static void check_amd_functions(struct patient *patient)
+{
+	FOR_EACH (const struct tool, tool, patient->tools) {
+		if (tool->library && tool->library->needs_our_shim && tool->state != TOOL_UNUSABLE)
+			add_problem(patient, "amd-shim",
+				    phrase("%s calls functions that AMD's shim lacks",
+					   tool_short_name(tool)),
+				    USE_OURS);
+	}
+}
+
 static void check_amd_tools(struct patient *patient)
 {
 	const bool has_ended = patient->life != LIFE_RUNNING;
 
-	if (patient_sdk(patient) || !patient_has_runtime(patient) ||
+	if (patient_seems_to_run_sdk(patient) || !patient_has_runtime(patient) ||
 	    findings_count_problems(patient->findings) > 0)
 		return;
 	FOR_EACH (const struct tool, tool, patient->tools) {
 		if (tool_is_wanted(tool))
 			finding_add(
-				patient->findings, has_ended ? SEVERITY_PROBLEM : SEVERITY_NOTE,
+				patient->findings,
+				has_ended || patient->amd_shim_has_tables ? SEVERITY_PROBLEM
+									  : SEVERITY_NOTE,
 				"amd-shim",
 				phrase("AMD's shim has not started %s: it needs librocprofiler-sdk.so, and a tool that is in the global scope by the first ROCm call",
 				       tool_short_name(tool)),
@@ -85,6 +98,8 @@ void check_shims(struct patient *patient)
 	if (!patient_is_on_amd_shim(patient))
 		return;
 	check_amd_settings(patient);
-	if (patient->life != LIFE_FILES)
-		check_amd_tools(patient);
+	if (patient->life == LIFE_FILES)
+		return;
+	check_amd_functions(patient);
+	check_amd_tools(patient);
 }

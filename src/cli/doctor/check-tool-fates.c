@@ -5,7 +5,8 @@ static void report_dormant(struct patient *patient, const struct tool *tool)
 {
 	const char *name = library_name(tool->library);
 	const bool on_amd = patient_is_on_amd_shim(patient);
-	const bool has_acted = tool->reason || (on_amd && patient_sdk(patient));
+	const bool has_acted = tool->reason || (on_amd && patient->life != LIFE_FILES &&
+						patient_seems_to_run_sdk(patient));
 	const struct reason *wanted =
 		patient_find_reason(patient, REASON_SDK_WANTED, tool_path(tool));
 

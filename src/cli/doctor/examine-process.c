@@ -50,7 +50,7 @@ static const char *read_command(pid_t pid)
 	g_autofree char *shown =
 		g_utf8_make_valid(line + (words[0] ? path_basename(words[0]) - words[0] : 0), -1);
 
-	if (g_utf8_strlen(g_strchomp(shown), -1) <= COMMAND_SHOWN)
+	if (g_utf8_strlen(g_strchomp(g_strdelimit(shown, "\n\t", ' ')), -1) <= COMMAND_SHOWN)
 		return g_intern_string(shown);
 	*g_utf8_offset_to_pointer(shown, COMMAND_SHOWN) = '\0';
 	return phrase("%s...", shown);
@@ -105,7 +105,7 @@ static void note_code(struct walk *walk, const struct mapping *mapping)
 	/* A program that uses environ has the copy that counts. */
 	if (library->environ_offset && (!walk->environ_address || is_program(walk, mapping)))
 		walk->environ_address = walk->first.start + library->environ_offset;
-	if (library->shim || library->registers)
+	if (library->shim || library->registers || library->is_sdk)
 		g_ptr_array_add(walk->patient->images, g_memdup2(&image, sizeof(image)));
 	shim = patient_add_library(walk->patient, library);
 	if (shim)

@@ -16,7 +16,7 @@ struct patient *examine_files(GPtrArray *libraries);
 struct patient *examine_process(pid_t thread, GError **error);
 
 /* The part of that look which finds what has registered with AMD's shim. */
-void examine_amd_registry(const struct patient *patient);
+void examine_amd_registry(struct patient *patient);
 
 /* The pids of the descendants of `pid`, parents first, without our own. */
 GArray *examine_list_descendants(pid_t pid);

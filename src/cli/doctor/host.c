@@ -27,17 +27,17 @@ static struct host host_from_journal(const struct patient *patient)
 	return host;
 }
 
-/* With no journal, a mapped SDK is taken for a started one. */
 static struct host host_from_files(const struct patient *patient)
 {
 	struct host host = { .term = { "none", "none" } };
 
-	if (!patient_sdk(patient)) {
+	if (!patient_seems_to_run_sdk(patient)) {
 		if (patient_has_our_shim(patient))
 			host.term = (struct term){ "unknown", "unknown, but not the SDK" };
 		return host;
 	}
-	host.term = (struct term){ "sdk", "presumably the SDK" };
+	host.term = (struct term){ "sdk",
+				   patient->amd_shim_has_sdk ? "the SDK" : "presumably the SDK" };
 	host.is_sdk = true;
 	if (patient_flag(patient, SETTING_FORCE_LOAD, false))
 		set_trigger(&host, setting_name(SETTING_FORCE_LOAD), "which forces loading");

@@ -7,6 +7,7 @@
 #include "cli/doctor/phrase.h"
 
 #define REGISTER_SYMBOL "rocprofiler_register_library_api_table"
+#define SUBSCRIBE_SYMBOL "rocprofiler_register_subscribe"
 
 static const struct {
 	const char *stem;
@@ -53,8 +54,8 @@ static void note_export(struct library *library, const struct elf_symbol *symbol
 	else if (streq(symbol->name, TOOL_SYMBOL "_attach") && !library->entry)
 		library->entry = ENTRY_FOR_ATTACH;
 	else if (streq(symbol->name, "rocprofiler_set_api_table"))
-		library->is_sdk = true;
-	else if (streq(symbol->name, "rocprofiler_register_subscribe"))
+		library->sdk_entry_offset = symbol->address - library->file->first_address;
+	else if (streq(symbol->name, SUBSCRIBE_SYMBOL))
 		library->shim = SHIM_OURS;
 	else if (streq(symbol->name, REGISTER_SYMBOL) && !library->shim)
 		library->shim = SHIM_AMD;
@@ -66,6 +67,9 @@ static void note_import(struct library *library, const struct elf_symbol *symbol
 {
 	library->registers |= streq(symbol->name, REGISTER_SYMBOL);
 	library->starts_itself |= streq(symbol->name, "rocprofiler_force_configure");
+	library->needs_our_shim |=
+		!symbol->is_weak && (streq(symbol->name, SUBSCRIBE_SYMBOL) ||
+				     streq(symbol->name, "rocprofiler_register_hook"));
 	library->calls_sdk |= !symbol->is_weak && starts_with(symbol->name, "rocprofiler_") &&
 			      !starts_with(symbol->name, "rocprofiler_register_");
 }
@@ -107,6 +111,7 @@ static void judge_symbols(struct library *library)
 		else if (symbol.is_visible)
 			note_export(library, &symbol);
 	}
+	library->is_sdk = library->sdk_entry_offset != 0;
 	/* A tool that starts itself hands over its function, and need not export it. */
 	if (library->starts_itself || library->is_sdk || library->shim)
 		return;

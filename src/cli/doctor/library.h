@@ -37,8 +37,12 @@ struct library {
 	bool is_sdk;
 	bool registers; /* it calls the shim as a runtime does */
 	bool calls_sdk;
-	bool starts_itself;      /* with rocprofiler_force_configure */
-	uint64_t environ_offset; /* from its first byte in memory; 0 unless it defines environ */
+	bool needs_our_shim; /* it calls what AMD's lacks */
+	bool starts_itself;  /* with rocprofiler_force_configure */
+
+	/* From its first byte in memory; 0 unless it defines them. */
+	uint64_t environ_offset;
+	uint64_t sdk_entry_offset;
 };
 
 /* `identity` tells the file from others of that path; `source` is where it can be opened. */

@@ -117,8 +117,13 @@ const char *patient_setting(const struct patient *patient, enum setting setting)
 
 bool patient_flag(const struct patient *patient, enum setting setting, bool fallback)
 {
+	const char *raw = g_environ_getenv(patient->environment, setting_name(setting));
 	int flag = settings_parse_flag(patient->settings.value[setting]);
 
+	/* AMD's trims nothing, and takes all words but these for true. */
+	if (raw && *raw && patient_is_on_amd_shim(patient))
+		return raw[strspn(raw, "0")] &&
+		       span_find_word(span_of(raw), "off false no n f") < 0;
 	return flag < 0 ? fallback : flag;
 }
 
@@ -135,6 +140,11 @@ const struct library *patient_sdk(const struct patient *patient)
 			return library;
 	}
 	return NULL;
+}
+
+bool patient_seems_to_run_sdk(const struct patient *patient)
+{
+	return patient_sdk(patient) && (patient->amd_shim_has_sdk || !patient->amd_shim_has_tables);
 }
 
 bool patient_has_runtime(const struct patient *patient)

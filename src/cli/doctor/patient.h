@@ -29,7 +29,7 @@ struct shim {
 	const char *version; /* null if unknown */
 };
 
-/* Where a runtime or a shim is mapped. */
+/* Where a runtime, a shim or an SDK is mapped. */
 struct image {
 	const struct library *library;
 	uintptr_t start;
@@ -53,9 +53,11 @@ typedef struct patient {
 	GPtrArray *given;     /* those that the user has named as files */
 	GPtrArray *shims;
 	GPtrArray *images;
-	GPtrArray *journal;      /* struct reason, from each copy of our shim */
-	guint inherited_reasons; /* how many of them are its parent's, from before a fork */
-	int memory_error;        /* why its memory cannot be read: an errno value, or 0 */
+	GPtrArray *journal;       /* struct reason, from each copy of our shim */
+	guint inherited_reasons;  /* how many of them are its parent's, from before a fork */
+	bool amd_shim_has_tables; /* as far as its memory shows */
+	bool amd_shim_has_sdk;
+	int memory_error; /* why its memory cannot be read: an errno value, or 0 */
 
 	/* The diagnosis. */
 	bool is_diagnosed;
@@ -88,12 +90,18 @@ const struct reason *patient_find_reason(const struct patient *patient, enum rea
 
 /* Its value, trimmed; null if it is unset. */
 const char *patient_setting(const struct patient *patient, enum setting setting);
+
+/* As the patient's shim reads it. */
 bool patient_flag(const struct patient *patient, enum setting setting, bool fallback);
 
 /* Whether the variable has been set or changed since the program started. */
 bool patient_has_changed(const struct patient *patient, const char *variable);
 
 const struct library *patient_sdk(const struct patient *patient);
+
+/* Without a journal: whether an SDK is mapped, and AMD's shim is not seen to do without it. */
+bool patient_seems_to_run_sdk(const struct patient *patient);
+
 bool patient_has_runtime(const struct patient *patient);
 bool patient_has_our_shim(const struct patient *patient);
 bool patient_is_on_amd_shim(const struct patient *patient);

@@ -220,9 +220,10 @@ static void put_finding(GString *out, const struct visit *visit, const struct fi
 		if (patient_has_finding(patient, finding))
 			g_ptr_array_add(affected, patient);
 	}
-	put_line(out, "%s %s", is_problem ? "Problem:" : "Note:   ", finding->text);
-	if (affected->len > 0 && affected->len < visit->patients->len)
-		put_line(out, "  In:    %s", describe_pids(affected));
+	put_line(out, "%s %s%s", is_problem ? "Problem:" : "Note:   ", finding->text,
+		 affected->len > 0 && affected->len < visit->patients->len
+			 ? phrase(" (%s)", describe_pids(affected))
+			 : "");
 	if (finding->logged)
 		put_line(out, "  Log:   %s", finding->logged);
 	put_line(out, "  %s %s", is_problem ? "Fix:  " : "      ", finding->remedy);

@@ -229,7 +229,8 @@ static enum tool_state presumed_state(const struct patient *patient, const struc
 	if (!patient_is_on_amd_shim(patient) &&
 	    settings_ignore(&patient->settings, tool_path(tool)))
 		return TOOL_IGNORED;
-	if (!patient_has_journal(patient))
+	if (!patient_has_journal(patient) ||
+	    (tool->library && tool->library->entry == ENTRY_FOR_ATTACH))
 		return TOOL_UNKNOWN;
 	if (sdk_runs && tool->library && tool->library->starts_itself)
 		return TOOL_WITH_SDK;
