@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/doctor/diagnosis.h"
 #include "cli/doctor/examine.h"
+#include "cli/option-values.h"
 
 enum {
 	STATUS_PROBLEM = 1,
@@ -27,12 +28,9 @@ static const GOptionEntry options[] = {
 
 static bool take_pid(struct visit *visit, GError **error)
 {
-	guint64 pid;
+	int pid;
 
-	if (!g_ascii_string_to_unsigned(g_strstrip(pid_text), 10, 1, G_MAXINT, &pid, NULL))
-		return error_set_status(error, STATUS_USAGE, "\"%s\" is not a process ID",
-					pid_text);
-	return examine_pid(visit, (pid_t)pid, error);
+	return option_parse_pid("-p", pid_text, &pid, error) && examine_pid(visit, pid, error);
 }
 
 static void complain(const char *path, const GError *error)

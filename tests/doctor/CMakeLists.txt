@@ -23,6 +23,8 @@ add_fixture_program(doctor-needy fixtures/deny.c)
 set_target_properties(doctor-needy PROPERTIES SKIP_BUILD_RPATH ON)
 target_link_libraries(doctor-needy PRIVATE -Wl,--no-as-needed doctor-needed)
 add_fixture_program(doctor-deny fixtures/deny.c)
+add_fixture_program(doctor-attacher fixtures/attacher.c)
+target_link_libraries(doctor-attacher PRIVATE rocprofiler-sdk-rocattach)
 
 foreach(topic command files live settings tools)
   add_cmocka_test(doctor-${topic} ${topic}.c clinic.c ../shim/scene.c)

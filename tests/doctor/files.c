@@ -113,7 +113,7 @@ static void explains_its_command_line(UNUSED void **state)
 	assert_refusal(run(DOCTOR "-p 1 libtool.so"), 2, "give one of");
 	assert_refusal(run(DOCTOR "libtool.so -- true"), 2, "give one of");
 	assert_refusal(run(DOCTOR "--"), 2, "no command");
-	assert_refusal(run(DOCTOR "-p self"), 2, "not a process ID");
+	assert_refusal(run(DOCTOR "-p self"), 2, "takes one PID");
 	assert_refusal(run(DOCTOR "libtool.so >/dev/full"), 2, "cannot write the report");
 }
 

@@ -94,6 +94,49 @@ static void says_what_is_missing_when_memory_is_denied(UNUSED void **state)
 	assert_contains(outcome.out, "ptrace_scope");
 }
 
+static void tells_whether_it_can_be_attached_to(UNUSED void **state)
+{
+	struct process *other = await_ready(process_start("exec " PLAYER "'local ./wait'"));
+	struct process *listening = start("ROCP_TOOL_ATTACH=1", REGISTER_HIP);
+
+	assert_contains(examine_live(start("", REGISTER_HIP)).out, "Attach    yes, by ptrace\n");
+	assert_contains(examine_live(listening).out, "Attach    yes, without ptrace\n");
+	assert_healthy(examine_live(other));
+	assert_contains(examine_live(other).out, "has not loaded the shim");
+	assert_string_equal(query(run(DOCTOR "--json -p %d", process_pid(listening)).out,
+				  "report['processes'][0]['attachable']"),
+			    "True");
+	assert_contains(examine("", REGISTER_HIP).out, "Attach    yes, while it runs, given");
+	use_amd_shim();
+	assert_contains(examine_live(start("", REGISTER_HIP)).out, "AMD's rocprofiler-register");
+	assert_contains(examine("", REGISTER_HIP).out, "Attach    no: ");
+}
+
+static void follows_a_tool_through_attach_and_detach(UNUSED void **state)
+{
+	struct process *player = start("ROCP_TOOL_ATTACH=1", REGISTER_HIP);
+	const int pid = process_pid(player);
+
+	for (int round = 0; round < 2; round++) {
+		struct process *attacher = await_ready(process_start(
+			"ROCPROF_ATTACH_TOOL_LIBRARY=$PWD/libtool.so exec \"$FIXTURES/doctor-attacher\" %d",
+			pid));
+		struct outcome outcome = examine_live(player);
+
+		assert_healthy(outcome);
+		assert_contains(outcome.out,
+				"libtool.so: asked for while the program ran; attached\n");
+		assert_int_equal(process_finish(attacher).status, 0);
+		outcome = examine_live(player);
+		assert_healthy(outcome);
+		assert_contains(outcome.out, "and detached\n");
+	}
+	place("tool", "libdeclines.so");
+	run("ROCPROF_ATTACH_TOOL_LIBRARY=$PWD/libdeclines.so \"$FIXTURES/doctor-attacher\" %d",
+	    pid);
+	assert_healthy(examine_live(player));
+}
+
 static void refuses_a_process_that_is_not_there(UNUSED void **state)
 {
 	struct process *ended = process_start("echo ready");
@@ -113,6 +156,8 @@ int main(int argc, char **argv)
 		CASE(finds_the_workers_of_a_launcher),
 		CASE(reads_a_shim_whose_file_is_gone),
 		CASE(says_what_is_missing_when_memory_is_denied),
+		CASE(tells_whether_it_can_be_attached_to),
+		CASE(follows_a_tool_through_attach_and_detach),
 		CASE(refuses_a_process_that_is_not_there),
 	};
 

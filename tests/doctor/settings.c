@@ -88,6 +88,8 @@ static void recognises_inherited_settings(UNUSED void **state)
 		       "does not exist", "/sdk/librocprofiler-sdk.so.1");
 	use_amd_shim();
 	assert_problem(examine(SDK, REGISTER_HIP), "LIBRARY is inherited", "Unset it");
+	assert_healthy(
+		examine(SDK "LD_PRELOAD=./libtool.so:sdk/librocprofiler-sdk.so.1", REGISTER_HIP));
 	assert_healthy(examine("", REGISTER_HIP ";set ROCPROFILER_REGISTER_LIBRARY "
 						"sdk/librocprofiler-sdk.so.1"));
 }

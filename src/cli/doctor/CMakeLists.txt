@@ -5,4 +5,4 @@ add_library(rocreg-doctor OBJECT
   check-journal.c check-sdk.c check-settings.c check-shims.c check-tool-fates.c check-tool-files.c
   print-json.c print-text.c
 )
-target_link_libraries(rocreg-doctor PUBLIC rocreg-elf rocreg-report)
+target_link_libraries(rocreg-doctor PUBLIC rocreg-attach rocreg-elf rocreg-report)

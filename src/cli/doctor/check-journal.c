@@ -21,6 +21,8 @@ static const struct {
 	[REASON_TOOL_AFTER_SDK] = { "tool-too-late", NULL },
 	[REASON_OVERRIDE_FAILED] = { "override-failed", "Correct that variable, or unset it." },
 	[REASON_SDK_REFUSED] = { "table-refused", "Use an SDK that is as new as that runtime." },
+	[REASON_NOT_LISTENING] = { "not-listening", "Attach with the right to ptrace it instead." },
+	[REASON_ATTACH_LIBRARY_FAILED] = { "table-refused", "Use an SDK that is as new as HSA." },
 	[REASON_NOTHING_TO_LOAD] = { "nothing-to-load", NULL },
 };
 

@@ -113,6 +113,17 @@ static bool is_inherited(const struct patient *patient, const char *variable)
 	       !patient_has_changed(patient, variable);
 }
 
+/* A launcher that brings a tool, as rocprofv3 does, chooses the SDK on purpose. */
+static bool has_tool_from_start(const struct patient *patient)
+{
+	FOR_EACH (const struct tool, tool, patient->tools) {
+		if (tool->source == TOOL_NAMED || tool->source == TOOL_PRELOADED ||
+		    tool->source == TOOL_IN_PROGRAM)
+			return true;
+	}
+	return false;
+}
+
 static void check_library(struct patient *patient)
 {
 	const char *name = setting_name(SETTING_LIBRARY);
@@ -129,8 +140,7 @@ static void check_library(struct patient *patient)
 			    phrase("%s, named in %s, does not exist", path, name),
 			    spelling_remedy(patient, name, path))
 			->logged = failed ? phrase_of_reason(failed) : NULL;
-	else if (!finder_name_matches(path, SDK_NAME) ||
-		 patient_setting(patient, SETTING_TOOL_LIBRARIES))
+	else if (!finder_name_matches(path, SDK_NAME) || has_tool_from_start(patient))
 		return;
 	else if (patient_is_on_amd_shim(patient))
 		add_problem(

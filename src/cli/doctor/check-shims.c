@@ -74,7 +74,10 @@ static void check_amd_tools(struct patient *patient)
 				"amd-shim",
 				phrase("AMD's shim has not started %s: it needs librocprofiler-sdk.so, and a tool that is in the global scope by the first ROCm call",
 				       tool_short_name(tool)),
-				USE_OURS);
+				tool->source == TOOL_LOADED
+					? phrase("Start the program with `rocreg run -t %s`.",
+						 tool_path(tool))
+					: USE_OURS);
 	}
 }
 

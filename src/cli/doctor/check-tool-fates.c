@@ -25,6 +25,9 @@ static void report_dormant(struct patient *patient, const struct tool *tool)
 static bool is_dormant(const struct patient *patient, const struct tool *tool)
 {
 
+	if (!tool->library || tool->state == TOOL_DETACHED ||
+	    (!tool->library->is_framework && patient_has_met_attacher(patient)))
+		return false;
 	return tool->state != TOOL_IGNORED && tool->state != TOOL_UNUSABLE &&
 	       tool->state != TOOL_MISSED && tool->library->entry == ENTRY_EXPORTED &&
 	       !tools_any_wanted(patient);
@@ -59,7 +62,8 @@ static bool was_started_here(const struct patient *patient, const struct tool *t
 static void check_finalised(struct patient *patient, const struct tool *tool)
 {
 	const bool cut_short = patient->life == LIFE_KILLED || patient->life == LIFE_REPLACED;
-	const bool skipped_handlers = patient->life == LIFE_EXITED && tool->state == TOOL_RUNNING;
+	const bool skipped_handlers = patient->life == LIFE_EXITED && tool->state == TOOL_RUNNING &&
+				      patient->journal->len < REASON_RECORDS_MAX;
 
 	if (!was_started_here(patient, tool) || !(cut_short || skipped_handlers))
 		return;

@@ -10,8 +10,8 @@
 #include <sys/syscall.h>
 #include <sys/user.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
+#include "attach/proc.h"
 #include "cli/doctor/diagnosis.h"
 #include "cli/doctor/examine.h"
 #include "cli/launch.h"
@@ -111,12 +111,10 @@ static unsigned long event_message(pid_t thread)
 static struct tracee *thread_get(struct follower *follower, pid_t thread)
 {
 	struct tracee *tracee = g_hash_table_lookup(follower->threads, GINT_TO_POINTER(thread));
-	pid_t leader;
 
 	if (tracee)
 		return tracee;
-	leader = examine_find_leader(thread);
-	tracee = tracee_get(follower, leader ? leader : thread);
+	tracee = tracee_get(follower, examine_find_process(thread));
 	tracee->living_threads++;
 	g_hash_table_insert(follower->threads, GINT_TO_POINTER(thread), tracee);
 	if (thread == tracee->pid && thread != follower->launch.pid &&
@@ -236,7 +234,7 @@ static void on_tick(void *data)
 
 	if (follower->is_tracing)
 		return;
-	pids = examine_list_descendants(getpid());
+	pids = proc_tree(follower->launch.pid);
 	for (guint i = 0; i < pids->len; i++) {
 		pid_t pid = g_array_index(pids, pid_t, i);
 

@@ -18,8 +18,5 @@ struct patient *examine_process(pid_t thread, GError **error);
 /* The part of that look which finds what has registered with AMD's shim. */
 void examine_amd_registry(struct patient *patient);
 
-/* The pids of the descendants of `pid`, parents first, without our own. */
-GArray *examine_list_descendants(pid_t pid);
-
-/* The process that a thread belongs to, or 0. */
-pid_t examine_find_leader(pid_t thread);
+/* The process that a thread belongs to. */
+pid_t examine_find_process(pid_t thread);

@@ -156,6 +156,12 @@ bool patient_has_runtime(const struct patient *patient)
 	return patient_find_reason(patient, REASON_REGISTERED, NULL) != NULL;
 }
 
+bool patient_has_met_attacher(const struct patient *patient)
+{
+	return patient_find_reason(patient, REASON_ATTACHED, NULL) ||
+	       patient_find_reason(patient, REASON_ATTACH_REFUSED, NULL);
+}
+
 bool patient_has_our_shim(const struct patient *patient)
 {
 	FOR_EACH (const struct shim, shim, patient->shims) {

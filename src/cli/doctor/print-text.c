@@ -42,6 +42,8 @@ static const char *describe_file(const struct library *library)
 		return library->calls_sdk ? "a tool that needs the SDK" : "a tool";
 	if (library->starts_itself)
 		return "a tool that starts the SDK itself";
+	if (library->file->kind == ELF_KIND_PROGRAM && !library_is_runtime(library))
+		return "a program, and not itself a tool";
 	return library_is_runtime(library) ? "a runtime"
 					   : "neither a runtime nor a tool (no " TOOL_SYMBOL ")";
 }
@@ -144,7 +146,7 @@ static const char *describe_facts(const struct patient *patient, bool with_decis
 	put_tools(out, patient);
 	put_host(out, patient);
 	put_settings(out, patient);
-	if (patient->attach)
+	if (patient->attach && (patient->life == LIFE_RUNNING || patient->runtimes->len > 0))
 		put_row(out, &label, patient->attach);
 	label = "Decision";
 	FOR_EACH (const struct reason, reason, patient->journal) {

@@ -29,6 +29,8 @@ struct term tool_state_term(enum tool_state state)
 		[TOOL_RUNNING] = { "started", "started" },
 		[TOOL_FINISHED] = { "finalised", "started and finalised" },
 		[TOOL_WITH_SDK] = { "with-sdk", "left to the SDK" },
+		[TOOL_ATTACHED] = { "attached", "attached" },
+		[TOOL_DETACHED] = { "detached", "attached earlier, and detached" },
 		[TOOL_DECLINED] = { "declined", "declined" },
 		[TOOL_IGNORED] = { "ignored", "ignored" },
 		[TOOL_SKIPPED] = { "skipped", "skipped" },
@@ -57,6 +59,8 @@ bool tool_is_mapped(const struct patient *patient, const struct tool *tool)
 
 bool tool_is_wanted(const struct tool *tool)
 {
+	if (tool->state == TOOL_DETACHED)
+		return false;
 	if (tool->source == TOOL_NAMED || tool->source == TOOL_PRELOADED)
 		return true;
 	if (tool->source == TOOL_LOADED || tool->source == TOOL_GIVEN) {
@@ -181,9 +185,20 @@ static void add_mapped(struct patient *patient)
 	}
 }
 
-static enum tool_state state_after(enum reason_code code)
+/* The journal counts a repeated decision in its first record. */
+static bool is_attached(const struct patient *patient, const struct reason *attached)
 {
-	switch (code) {
+	const struct reason *detached =
+		patient_find_reason(patient, REASON_DETACHED, reason_text(attached, 1));
+
+	return !detached || detached->count < attached->count;
+}
+
+static enum tool_state state_after(const struct patient *patient, const struct reason *reason)
+{
+	switch (reason->code) {
+	case REASON_ATTACHED:
+		return is_attached(patient, reason) ? TOOL_ATTACHED : TOOL_DETACHED;
 	case REASON_TOOL_IGNORED:
 		return TOOL_IGNORED;
 	case REASON_TOOL_UNLOADABLE:
@@ -205,7 +220,7 @@ static enum tool_state state_after(enum reason_code code)
 
 static void apply_reason(struct patient *patient, const struct reason *reason)
 {
-	const enum tool_state state = state_after(reason->code);
+	const enum tool_state state = state_after(patient, reason);
 	const char *name = reason_text(reason, reason->code == REASON_DELIVERED ? 2 : 1);
 	const struct library *library = patient_find_library(patient, name);
 	struct tool *tool;
@@ -216,8 +231,13 @@ static void apply_reason(struct patient *patient, const struct reason *reason)
 			tool->state = TOOL_RUNNING;
 	} else if (state != TOOL_UNKNOWN) {
 		tool = tool_get(patient, name, library, TOOL_ASKED_FOR);
+		/* Each detach finalises it, and the next attach starts it again. */
+		if (tool->state == TOOL_ATTACHED || tool->state == TOOL_DETACHED)
+			return;
 		tool->state = state;
 		tool->reason = reason;
+		if (reason->code == REASON_ATTACHED && tool->source == TOOL_LOADED)
+			tool->source = TOOL_ASKED_FOR;
 	}
 }
 
@@ -231,6 +251,9 @@ static enum tool_state presumed_state(const struct patient *patient, const struc
 		return TOOL_IGNORED;
 	if (!patient_has_journal(patient) ||
 	    (tool->library && tool->library->entry == ENTRY_FOR_ATTACH))
+		return TOOL_UNKNOWN;
+	/* An attach leaves its tools loaded even when it fails. */
+	if (tool->source == TOOL_LOADED && patient_has_met_attacher(patient))
 		return TOOL_UNKNOWN;
 	if (sdk_runs && tool->library && tool->library->starts_itself)
 		return TOOL_WITH_SDK;

@@ -162,6 +162,7 @@ struct tally {
 	bool has_tool;
 	bool tool_needs_runtime; /* unlike our agent, which also samples */
 	bool is_over;
+	pid_t attachable; /* a running process that is, or 0 */
 };
 
 static struct tally take_tally(const struct visit *visit)
@@ -170,6 +171,8 @@ static struct tally take_tally(const struct visit *visit)
 
 	FOR_EACH (const struct patient, patient, visit->patients) {
 		tally.has_runtime |= patient->runtimes->len > 0;
+		if (patient->life == LIFE_RUNNING && patient->attachable && !tally.attachable)
+			tally.attachable = patient->pid;
 		tally.has_tool |= tools_any_wanted(patient);
 		tally.is_over &= patient->life != LIFE_RUNNING && patient->life != LIFE_GONE;
 		FOR_EACH (const struct tool, tool, patient->tools)
@@ -202,7 +205,10 @@ static void explain_silence(struct visit *visit)
 	else if (!tally.has_tool)
 		visit_note(
 			visit, "no-tool", "no tool is loaded, so nothing is recorded",
-			"Start the program with `rocreg trace --`, or with `rocreg run -t TOOL --`.");
+			tally.attachable
+				? phrase("Use `rocreg trace -p %d`, or `rocreg attach` with your tool.",
+					 tally.attachable)
+				: "Start the program with `rocreg trace --`, or with `rocreg run -t TOOL --`.");
 }
 
 static int compare_severity(const void *a, const void *b)
