@@ -5,7 +5,7 @@ int clinic_setup(void **state)
 	if (scene_setup(state) != 0)
 		return -1;
 	g_unsetenv("LD_PRELOAD");
-	must_run("for act in exec thread-exec kill crash quit wait threads busy; do "
+	must_run("for act in exec thread-exec kill crash quit wait threads busy orphan; do "
 		 "cp \"$FIXTURES/libshim-actor.so\" $act; done");
 	place("silent-tool", "libtool.so");
 	return 0;

@@ -112,6 +112,13 @@ static void sees_a_process_that_makes_many_system_calls(UNUSED void **state)
 			": registered (hip)");
 }
 
+static void sees_what_threads_do_after_the_first_has_ended(UNUSED void **state)
+{
+	skip_if_sanitized();
+	assert_contains(must_run(DOCTOR "-- " TRACEABLE PATHS PLAYER "'" HIP "local ./orphan'").err,
+			": registered (rccl)");
+}
+
 static void follows_children_and_groups_those_alike(UNUSED void **state)
 {
 	struct outcome outcome = run(SHELL(
@@ -277,6 +284,7 @@ int main(int argc, char **argv)
 		CASE(tells_the_same_story_as_the_log),
 		CASE(sees_a_process_however_it_ends),
 		CASE(sees_a_process_that_makes_many_system_calls),
+		CASE(sees_what_threads_do_after_the_first_has_ended),
 		CASE(follows_children_and_groups_those_alike),
 		CASE(shows_a_forked_child_only_for_what_it_did_itself),
 		CASE(sees_a_runtime_that_was_unloaded),

@@ -78,6 +78,22 @@ static void reads_a_shim_whose_file_is_gone(UNUSED void **state)
 	assert_contains(outcome.out, "libamdhip64.so.7: registered (hip)\n");
 }
 
+static void reads_files_through_the_processs_own_mounts(UNUSED void **state)
+{
+	struct outcome outcome;
+
+	place("hidden-tool", "inside/libhidden.so");
+	must_run("mkdir mount; cp libtool.so inside");
+	if (run("unshare -rm mount --bind inside mount").status != 0)
+		skip();
+	outcome = examine_live(await_ready(process_start(
+		PATHS "ROCP_TOOL_LIBRARIES=$PWD/mount/libtool.so exec unshare -rm sh -c "
+		      "'mount --bind inside mount; exec " PLAYER "\"" REGISTER_HIP
+		      ";local mount/libhidden.so;local ./wait\"'")));
+	assert_problem(outcome, "libhidden.so has rocprofiler_configure, but hidden", "visibility");
+	assert_contains(outcome.out, "/mount/libtool.so: named in ROCP_TOOL_LIBRARIES; started\n");
+}
+
 static void says_what_is_missing_when_memory_is_denied(UNUSED void **state)
 {
 	struct process *player;
@@ -155,6 +171,7 @@ int main(int argc, char **argv)
 		CASE(waits_with_a_process_that_has_not_got_far),
 		CASE(finds_the_workers_of_a_launcher),
 		CASE(reads_a_shim_whose_file_is_gone),
+		CASE(reads_files_through_the_processs_own_mounts),
 		CASE(says_what_is_missing_when_memory_is_denied),
 		CASE(tells_whether_it_can_be_attached_to),
 		CASE(follows_a_tool_through_attach_and_detach),
