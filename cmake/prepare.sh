@@ -18,6 +18,12 @@ install_packages() {
 	echo "Installing ${missing[*]}" >&2
 	[ "$(id -u)" = 0 ] || sudo=sudo
 	$sudo apt-get update -qq
+	# Ubuntu has no chromium package, for one. The tests that need such a package say so.
+	for package in "${!missing[@]}"; do
+		LC_ALL=C apt-cache policy "${missing[package]}" | grep 'Candidate: [0-9]' >/dev/null && continue
+		echo "There is no package ${missing[package]} here" >&2
+		unset "missing[package]"
+	done
 	$sudo env DEBIAN_FRONTEND=noninteractive \
 		apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }

@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-set(FIXTURES ${PROJECT_BINARY_DIR}/tests/fixtures)
+include(fixtures.cmake)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_library(test-support STATIC support/support.c support/browser.c)
@@ -17,25 +17,6 @@ function(add_cmocka_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
-# Fixtures are the programs and libraries that tests run. Shell lines find them in $FIXTURES.
-function(set_fixture_properties name)
-  set_target_properties(${name} PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${FIXTURES} LIBRARY_OUTPUT_DIRECTORY ${FIXTURES})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${name} PRIVATE
-    rocprofiler-register-headers Threads::Threads ${CMAKE_DL_LIBS})
-endfunction()
-
-function(add_fixture_program name)
-  add_executable(${name} ${ARGN})
-  set_fixture_properties(${name})
-endfunction()
-
-function(add_fixture_library name)
-  add_library(${name} SHARED ${ARGN})
-  set_fixture_properties(${name})
-endfunction()
-
 add_subdirectory(base)
 add_subdirectory(shim)
 add_subdirectory(attach)
@@ -43,4 +24,5 @@ add_subdirectory(elf)
 add_subdirectory(doctor)
 add_subdirectory(trace)
 add_subdirectory(causal)
+add_subdirectory(packages)
 add_subdirectory(bench)

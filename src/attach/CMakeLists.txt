@@ -1,7 +1,5 @@
-add_library(rocreg-attach STATIC assess.c attachment.c connect.c group.c proc.c request.c)
-if(ROCREG_X86_64)
-  target_sources(rocreg-attach PRIVATE borrow.c safe-point.c)
-endif()
+add_library(rocreg-attach STATIC
+  assess.c attachment.c borrow.c connect.c group.c proc.c request.c safe-point.c)
 target_compile_options(rocreg-attach PRIVATE -fvisibility=hidden)
 target_link_libraries(rocreg-attach PUBLIC rocreg-base PkgConfig::GLIB)
 

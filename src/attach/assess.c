@@ -166,15 +166,6 @@ static bool find_shim(struct attach_target *target, GError **error)
 		target->pid, target->status.name);
 }
 
-static bool can_borrow_threads(void)
-{
-#ifdef __x86_64__
-	return __builtin_cpu_supports("avx"); /* which implies the stub's xsave */
-#else
-	return false;
-#endif
-}
-
 bool attach_assess_ptrace(struct attach_target *target, GError **error)
 {
 	target->route = ATTACH_ROUTE_PTRACE;
@@ -197,7 +188,8 @@ bool attach_assess_ptrace(struct attach_target *target, GError **error)
 			error, UNSUPPORTED,
 			"process %d is in strict seccomp mode; name the tool at start-up",
 			target->pid);
-	if (!target->anchor.borrow_stub || !can_borrow_threads())
+	/* AVX implies the stub's xsave. */
+	if (!target->anchor.borrow_stub || !__builtin_cpu_supports("avx"))
 		return attach_fail(
 			error, UNSUPPORTED,
 			"attaching to process %d by ptrace needs x86-64 with AVX; " OPT_IN,

@@ -120,11 +120,7 @@ static bool borrow(struct opening *opening)
 				   "cannot make a socket for process %d: %s", opening->target->pid,
 				   g_strerror(errno));
 	opening->connection->secret = random[1];
-#ifdef __x86_64__
 	return borrow_thread(opening->target, random[0], random[1], &opening->error);
-#else
-	g_return_val_if_reached(false); /* attach_assess_ptrace has refused */
-#endif
 }
 
 static void *reach_target(void *data)

@@ -6,8 +6,6 @@ add_library(rocprofiler-register SHARED
 if(ROCREG_X86_64)
   enable_language(ASM)
   target_sources(rocprofiler-register PRIVATE attach/borrow-stub.S attach/borrowed.c)
-else()
-  message(STATUS "Attach by ptrace is for x86-64 only: here a target needs ROCP_TOOL_ATTACH=1")
 endif()
 add_library(rocprofiler-register::rocprofiler-register ALIAS rocprofiler-register)
 set_target_properties(rocprofiler-register PROPERTIES

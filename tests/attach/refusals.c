@@ -129,7 +129,6 @@ static void stopped_while_attached(UNUSED void **state)
 	struct target target = target_start("", "commands");
 	const char *holdings = target_holdings(&target);
 
-	skip_if_thread_sanitized(); /* it starts a thread of its own */
 	assert_int_equal(attach_with(target.pid, "both.so", NULL), 0);
 	kill(target.pid, SIGSTOP);
 	must_run("while grep -q 'State:.[^T]' /proc/%d/task/*/status; do sleep 0.01; done",

@@ -187,16 +187,17 @@ static void fail_process(const struct process *process, const char *what)
 /* Waits for more output. Returns false once both streams have ended. */
 static bool receive(struct process *process)
 {
+	struct pollfd ready[STREAMS] = { process->streams[OUT], process->streams[ERR] };
 	char buffer[65536];
 
 	if (process->streams[OUT].fd < 0 && process->streams[ERR].fd < 0)
 		return false;
-	if (TEMP_FAILURE_RETRY(poll(process->streams, STREAMS, PATIENCE_MS)) <= 0)
+	if (TEMP_FAILURE_RETRY(poll(ready, STREAMS, PATIENCE_MS)) <= 0)
 		fail_process(process, "hangs");
 	for (int i = 0; i < STREAMS; i++) {
 		ssize_t got;
 
-		if (process->streams[i].fd < 0 || !process->streams[i].revents)
+		if (!ready[i].revents)
 			continue;
 		got = read(process->streams[i].fd, buffer, sizeof(buffer));
 		if (got > 0)
