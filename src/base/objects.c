@@ -135,9 +135,10 @@ const char *object_label(const char *name)
 	return started_as ? started_as : "the program";
 }
 
-static void *open_if_at(const char *name, uintptr_t base)
+#ifdef __GLIBC__
+void *object_pin(const char *name, uintptr_t base)
 {
-	void *handle = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+	void *handle = loader_is_usable() ? dlopen(name, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 	struct link_map *map;
 
 	if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_addr == base)
@@ -147,17 +148,17 @@ static void *open_if_at(const char *name, uintptr_t base)
 	dlerror();
 	return NULL;
 }
-
-void *object_pin(const char *name, uintptr_t base)
+#else
+/* musl unloads nothing, and cannot reopen a file that is gone. Its handles are its link maps. */
+void *object_pin(UNUSED const char *name, uintptr_t base)
 {
-	void *program;
+	struct link_map *map = dlopen(NULL, RTLD_LAZY);
 
-	if (!loader_is_usable())
-		return NULL;
-	/* The executable opens only as null, though musl gives it a name. */
-	program = open_if_at(NULL, base);
-	return program || !*name ? program : open_if_at(name, base);
+	while (map && map->l_addr != base)
+		map = map->l_next;
+	return map;
 }
+#endif
 
 void object_make_global(const char *name)
 {
