@@ -6,7 +6,7 @@ add_library(rocreg-agent-core OBJECT
   imports.c bindings.c dynamic.c patch.c
   calls.c call-fast.c call-slow.c trampoline.S frames.c sites.c markers.c pause.c
   runtime-tables.c runtime-exports.c slot-names.c
-  tasks.c sampler.c cpu-alarm.c hidden-signal.c signal-stack.c sample-mode.c
+  tasks.c sampler.c cpu-alarm.c hidden-signal.c signal-stack.c stack-ring.c sample-mode.c
   causal/mode.c causal/names.c causal/delays.c causal/hits.c causal/points.c
   causal/runtime-calls.c causal/waits.c causal/openmp.c
 )

@@ -2,18 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/perf_event.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "agent/format.h"
 #include "agent/hidden-signal.h"
+#include "agent/perf-event.h"
 
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND (1000 * MILLISECOND)
-#define EVENT_MAPPING_SIZE 4096
 
 /*
  * An event stops after this many signals, and the handler opens the next. So they cannot pile up
@@ -26,6 +22,10 @@
 
 /* Longer than the kernel's slowest tick. */
 #define SILENCE_LIMIT (25 * MILLISECOND)
+
+#define SWITCH_WINDOW (32 * MILLISECOND)
+#define TIME_PER_SWITCH_TO_REST (MILLISECOND / 2)
+#define TIME_PER_SWITCH_TO_RESUME MILLISECOND
 
 /* The clocks that advance on ticks, as in the kernel's posix-timers.h. */
 enum tick_clock {
@@ -46,17 +46,8 @@ static uint64_t alarm_random(struct cpu_alarm *alarm, uint64_t limit)
 
 static int event_open(pid_t tid, uint64_t period)
 {
-	struct perf_event_attr attributes = {
-		.size = sizeof(attributes),
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_TASK_CLOCK,
-		.sample_period = period,
-		.disabled = 1,
-		.exclude_kernel = 1,
-		.exclude_hv = 1,
-	};
-
-	return (int)syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	return perf_event_open_clock(
+		&(struct perf_event_attr){ .sample_period = period, .disabled = 1 }, tid);
 }
 
 int cpu_alarm_probe_perf(void)
@@ -75,9 +66,7 @@ int cpu_alarm_probe_perf(void)
 
 static void event_stop(struct cpu_alarm *alarm)
 {
-	if (alarm->event)
-		syscall(SYS_munmap, alarm->event, EVENT_MAPPING_SIZE);
-	alarm->event = NULL;
+	perf_event_unmap(&alarm->event, 0);
 }
 
 /* On failure the timer takes over. */
@@ -89,8 +78,7 @@ static void event_start(struct cpu_alarm *alarm, uint64_t period, unsigned int s
 	if (fd < 0)
 		return;
 
-	long mapping = syscall(SYS_mmap, NULL, EVENT_MAPPING_SIZE, PROT_READ, MAP_SHARED, fd, 0L);
-	alarm->event = mapping == -1 ? NULL : (void *)mapping;
+	alarm->event = perf_event_map(fd, 0);
 	alarm->signals_left = signals;
 	alarm->event_has_fired = true;
 	if (!alarm->event || syscall(SYS_fcntl, fd, F_SETOWN_EX, &owner) != 0 ||
@@ -109,7 +97,7 @@ static void event_renew(struct cpu_alarm *alarm)
 	alarm->event_period =
 		alarm_random(alarm, 2) ? alarm->period + offset : alarm->period - offset;
 	event_stop(alarm);
-	event_start(alarm, alarm->event_period, SIGNALS_PER_EVENT);
+	event_start(alarm, alarm->stride * alarm->event_period, SIGNALS_PER_EVENT);
 }
 
 /* A first sample at a random moment gives threads that are shorter than a period their share. */
@@ -161,6 +149,7 @@ int cpu_alarm_start(struct cpu_alarm *alarm, pid_t tid, uint64_t period, bool us
 	*alarm = (struct cpu_alarm){
 		.tid = tid,
 		.period = period,
+		.stride = 1,
 		.random = clock_ns(CLOCK_MONOTONIC) * 0x9e3779b97f4a7c15,
 		/* Time in the kernel must be noticed at the very tick, to be put in its place. */
 		.timer_interval = use_perf && period > MILLISECOND ? MILLISECOND : period,
@@ -189,7 +178,7 @@ static uint64_t tick_take(struct cpu_alarm *alarm)
 
 	/* An event's last signal can be lost, as when glibc has displaced the handler. */
 	if (!alarm->event_has_fired &&
-	    user_time - alarm->user_time > 2 * alarm->period + SILENCE_LIMIT)
+	    user_time - alarm->user_time > 2 * alarm->stride * alarm->period + SILENCE_LIMIT)
 		event_renew(alarm);
 	if (alarm->event_has_fired)
 		alarm->user_time = user_time;
@@ -201,13 +190,43 @@ uint64_t cpu_alarm_take(struct cpu_alarm *alarm, const siginfo_t *info)
 {
 	uint64_t period = alarm->event_period;
 
-	if (info->si_code == SI_TIMER)
-		return alarm->event ? tick_take(alarm)
-				    : (1 + (uint64_t)info->si_overrun) * alarm->timer_interval;
+	if (info->si_code == SI_TIMER) {
+		uint64_t passed = (1 + (uint64_t)info->si_overrun) * alarm->timer_interval;
+
+		alarm->window += passed;
+		return alarm->event ? tick_take(alarm) : passed;
+	}
 	if (!alarm->event)
 		return 0;
 	alarm->event_has_fired = true;
 	if (--alarm->signals_left == 0 || info->si_code == POLL_HUP)
 		event_renew(alarm);
 	return period;
+}
+
+void cpu_alarm_set_stride(struct cpu_alarm *alarm, unsigned int stride)
+{
+	alarm->stride = stride;
+	if (alarm->event)
+		event_renew(alarm);
+}
+
+void cpu_alarm_economise(struct cpu_alarm *alarm)
+{
+	struct rusage usage;
+
+	if (alarm->window < SWITCH_WINDOW || syscall(SYS_getrusage, RUSAGE_THREAD, &usage) != 0)
+		return;
+
+	uint64_t time_per_switch = alarm->window / (uint64_t)(1 + usage.ru_nvcsw - alarm->switches);
+	alarm->switches = usage.ru_nvcsw;
+	alarm->window = 0;
+	if (alarm->event && time_per_switch < TIME_PER_SWITCH_TO_REST) {
+		alarm->is_resting = true;
+		event_stop(alarm);
+	} else if (alarm->is_resting && time_per_switch > TIME_PER_SWITCH_TO_RESUME) {
+		alarm->is_resting = false;
+		system_time_take(alarm, &alarm->user_time);
+		event_renew(alarm);
+	}
 }

@@ -21,10 +21,15 @@ struct cpu_alarm {
 	uint64_t system_time; /* accounted for so far */
 	uint64_t user_time;   /* when the event was last known to work */
 
-	void *event; /* a mapping keeps the event alive, so the program sees no descriptor */
+	struct perf_event_mmap_page *event;
+	unsigned int stride;
 	uint64_t event_period;
 	unsigned int signals_left;
 	bool event_has_fired;
+
+	bool is_resting; /* the event is off while the thread switches often */
+	long switches;
+	uint64_t window; /* the CPU time since they were counted */
 };
 
 /* Returns 0, or why perf events are not allowed as a negative errno value. */
@@ -36,3 +41,14 @@ void cpu_alarm_stop(struct cpu_alarm *alarm);
 
 /* For the handler: the nanoseconds that this signal stands for, which may be 0. */
 uint64_t cpu_alarm_take(struct cpu_alarm *alarm, const siginfo_t *info);
+
+/* The rest is for the handler too. */
+
+/* From now on the event signals only one sample in so many, as the others come another way. */
+void cpu_alarm_set_stride(struct cpu_alarm *alarm, unsigned int stride);
+
+/*
+ * An event makes the kernel set a hardware timer whenever its thread sleeps or wakes. This leaves
+ * the samples to the ticks for as long as that would cost more than the samples themselves.
+ */
+void cpu_alarm_economise(struct cpu_alarm *alarm);

@@ -1,10 +1,14 @@
 #include "agent/hidden-signal.h"
 
+#include <sys/auxv.h>
+
 #include "agent/imports.h"
 #include "agent/signal-mask.h"
 #include "base/macro.h"
+#include "base/objects.h"
 
 #define KERNEL_SA_RESTORER 0x04000000
+#define NOT_INSTRUMENTED __attribute__((no_sanitize("thread")))
 
 typedef void action_fn(int number, siginfo_t *info, void *context);
 
@@ -36,18 +40,37 @@ static void action_swap(const struct kernel_action *action, struct kernel_action
 	syscall(SYS_rt_sigaction, HIDDEN_SIGNAL, action, before, sizeof(action->mask));
 }
 
-static bool is_function(uintptr_t handler)
+static NOT_INSTRUMENTED bool is_function(uintptr_t handler)
 {
 	return handler != (uintptr_t)SIG_DFL && handler != (uintptr_t)SIG_IGN;
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
-{
-	uintptr_t libc_handler = __atomic_load_n(&displaced.handler, __ATOMIC_RELAXED);
+#ifdef __SANITIZE_THREAD__
+/* ThreadSanitizer sees no raw signal, and its runtime must not be entered from within itself. */
+static struct object_copy program;
 
-	if (info->si_code == SI_TIMER || info->si_code > 0)
+static __attribute__((constructor)) void find_program(void)
+{
+	objects_find((void *)getauxval(AT_ENTRY), &program);
+}
+
+static NOT_INSTRUMENTED bool may_interrupt(const ucontext_t *context)
+{
+	return context->uc_mcontext.gregs[REG_RIP] - program.range.start <
+	       program.range.end - program.range.start;
+}
+#else
+#define may_interrupt(context) true
+#endif
+
+static NOT_INSTRUMENTED void on_signal(int number, siginfo_t *info, void *context)
+{
+	uintptr_t libc_handler = *(volatile uintptr_t *)&displaced.handler;
+	bool is_ours = info->si_code == SI_TIMER || info->si_code > 0;
+
+	if (is_ours && may_interrupt(context))
 		own_handler(info, context);
-	else if (is_function(libc_handler))
+	else if (!is_ours && is_function(libc_handler))
 		((action_fn *)libc_handler)(number, info, context);
 }
 
@@ -81,10 +104,11 @@ void hidden_signal_reclaim(void)
 }
 
 /* In these glibc creates threads of its own. None takes more than four words. */
-#define THREAD_MAKERS(X)                                                                    \
-	X(timer_create)                                                                     \
-	X(mq_notify) X(getaddrinfo_a) X(aio_read) X(aio_read64) X(aio_write) X(aio_write64) \
-		X(aio_fsync) X(aio_fsync64) X(lio_listio) X(lio_listio64)
+/* clang-format off */
+#define THREAD_MAKERS(X) \
+	X(timer_create) X(mq_notify) X(getaddrinfo_a) X(lio_listio) X(lio_listio64) \
+	X(aio_read) X(aio_read64) X(aio_write) X(aio_write64) X(aio_fsync) X(aio_fsync64)
+/* clang-format on */
 
 #define DEFINE_WRAPPER(name)                                   \
 	static int (*real_##name)(long, long, long, long);     \

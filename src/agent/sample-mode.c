@@ -103,6 +103,9 @@ static void process_introduce(void)
 
 static void task_started(struct task *task)
 {
+	/* The thread that attaches us is none of the program's. */
+	if (!session_is_inherited() && !task->adopted && !task->parent)
+		task->sampled = false;
 	if (!task->sampled)
 		record_write(RECORD_SAMPLE_LEFT_OUT, NULL, 0);
 	sampler_add_task(task);
@@ -120,6 +123,7 @@ static int sample_start(void)
 		.period = period ? strtoull(period, NULL, 10) : 0,
 		.source = session_flag(ENV_SAMPLE_TIMERS) ? SAMPLER_TIMER : SAMPLER_AUTO,
 		.for_good = session_is_inherited(),
+		.economical = true,
 		.handler = sample_record,
 	};
 	int source = options.period < SHORTEST_PERIOD ? -EINVAL : sampler_start(&options);

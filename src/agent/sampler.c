@@ -6,8 +6,10 @@
 
 #include "agent/cpu-alarm.h"
 #include "agent/hidden-signal.h"
+#include "agent/imports.h"
 #include "agent/memory.h"
 #include "agent/signal-stack.h"
+#include "agent/stack-ring.h"
 #include "agent/thread.h"
 #include "base/macro.h"
 
@@ -15,6 +17,10 @@
 #define SIGNAL_STACK_SIZE (512 * 1024)
 #define WORK_STACK_SIZE (128 * 1024)
 #define BUSY_POLL_NS 20000
+
+/* Very deep stacks are sampled less often, or walking them could leave the thread no time at all.
+ */
+#define LEAST_TIME_PER_FRAME 250 /* nanoseconds, about ten times what a frame takes */
 
 /* In task->slot while somebody is using what was there. */
 #define SLOT_BUSY ((struct sampled_thread *)1)
@@ -26,9 +32,12 @@ struct sampled_thread {
 	char work_stack[WORK_STACK_SIZE];
 
 	struct cpu_alarm alarm;
+	struct stack_ring ring;
+	unsigned int loads; /* when the ring was last emptied */
 	struct task *task;
 	const siginfo_t *info;
 	const ucontext_t *context;
+	uint64_t owed; /* CPU time that the next sample stands for too */
 	size_t last_depth;
 	bool turn;
 	struct unwinder unwinder;
@@ -38,6 +47,8 @@ struct sampled_thread {
 
 static struct sampler_options settings;
 static struct modules *modules;
+static unsigned int loads;           /* of libraries */
+static struct sampled_thread *spare; /* saves programs that start many threads a mapping for each */
 
 void sampler_call_on_stack(struct sampled_thread *thread, void (*function)(struct sampled_thread *),
 			   void *top);
@@ -72,42 +83,113 @@ static struct registers registers_of(const ucontext_t *context)
 	return registers;
 }
 
-static void sample_deliver(struct sampled_thread *thread, uint64_t nanoseconds)
+static bool sample_unwind(struct sampled_thread *thread, const struct registers *registers,
+			  const struct stack_copy *copy, struct sample *sample)
+{
+	struct stack_frame *frames = thread->frames[thread->turn];
+
+	*sample = (struct sample){ .task = thread->task, .frames = frames };
+	thread->unwinder.space.stack = copy;
+	sample->truncated = !unwind(&thread->unwinder, *registers, frames, &sample->depth);
+	return !sample->truncated;
+}
+
+static void sample_deliver(struct sampled_thread *thread, struct sample *sample,
+			   uint64_t nanoseconds)
 {
 	const struct stack_frame *last = thread->frames[!thread->turn] + thread->last_depth;
-	struct stack_frame *frames = thread->frames[thread->turn];
-	struct sample sample = { .task = thread->task,
-				 .nanoseconds = nanoseconds,
-				 .frames = frames };
+	const struct stack_frame *frame = sample->frames + sample->depth;
 
-	sample.truncated =
-		!unwind(&thread->unwinder, registers_of(thread->context), frames, &sample.depth);
-	for (frames += sample.depth;
-	     sample.unchanged < sample.depth && sample.unchanged < thread->last_depth;
-	     sample.unchanged++) {
-		if ((--frames)->address != (--last)->address || frames->module != last->module)
+	for (; sample->unchanged < sample->depth && sample->unchanged < thread->last_depth;
+	     sample->unchanged++) {
+		if ((--frame)->address != (--last)->address || frame->module != last->module)
 			break;
 	}
-	thread->last_depth = sample.depth;
+	sample->nanoseconds = nanoseconds;
+	thread->last_depth = sample->depth;
 	thread->turn = !thread->turn;
-	settings.handler(&sample);
+	settings.handler(sample);
+}
+
+static void ring_close(struct sampled_thread *thread, bool has_failed)
+{
+	stack_ring_close(&thread->ring, has_failed);
+	cpu_alarm_set_stride(&thread->alarm, 1);
+}
+
+/* Returns the time of the samples that cannot be unwound, which goes to the stack as it is now. */
+static uint64_t ring_drain(struct sampled_thread *thread)
+{
+	unsigned int loads_now = __atomic_load_n(&loads, __ATOMIC_RELAXED);
+	uint64_t unplaced = 0;
+	bool has_failed = false;
+	struct ring_sample taken;
+	struct sample sample;
+
+	while (stack_ring_next(&thread->ring, &taken)) {
+		/* A new library may lie where the sample's code was; or this handler was sampled.
+		 */
+		bool is_usable = taken.has_stack && loads_now == thread->loads &&
+				 taken.stack.address - (uintptr_t)thread >= sizeof(*thread);
+
+		if (is_usable && sample_unwind(thread, &taken.registers, &taken.stack, &sample)) {
+			sample_deliver(thread, &sample, taken.nanoseconds);
+			continue;
+		}
+		unplaced += taken.nanoseconds;
+		has_failed |= is_usable;
+	}
+	thread->loads = loads_now;
+	if (has_failed)
+		ring_close(thread, true);
+	return unplaced;
+}
+
+static void economise(struct sampled_thread *thread, const struct sample *sample)
+{
+	struct cpu_alarm *alarm = &thread->alarm;
+
+	if (thread->info->si_code == SI_TIMER)
+		cpu_alarm_economise(alarm);
+	else if (alarm->event && !thread->ring.mapping && sample->depth > 0 &&
+		 stack_ring_consider(&thread->ring, alarm->tid, alarm->period,
+				     sample->truncated ? SIZE_MAX : thread->unwinder.stack_size))
+		cpu_alarm_set_stride(alarm, RING_STRIDE);
+	if (thread->ring.mapping && !alarm->event)
+		ring_close(thread, false);
 }
 
 static void signal_serve(struct sampled_thread *thread)
 {
+	const struct registers registers = registers_of(thread->context);
+	struct sample sample = { 0 };
 	int saved_errno = errno;
+	int cancel_state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	thread_is_in_sampler = true;
+
 	uint64_t nanoseconds = cpu_alarm_take(&thread->alarm, thread->info);
-
-	if (nanoseconds > 0) {
-		int cancel_state;
-
-		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-		thread_is_in_sampler = true;
-		sample_deliver(thread, nanoseconds);
-		thread_is_in_sampler = false;
-		pthread_setcancelstate(cancel_state, NULL);
+	nanoseconds += ring_drain(thread);
+	thread->owed += nanoseconds;
+	if (nanoseconds > 0 && thread->owed > thread->last_depth * LEAST_TIME_PER_FRAME) {
+		sample_unwind(thread, &registers, NULL, &sample);
+		sample_deliver(thread, &sample, thread->owed);
+		thread->owed = 0;
 	}
+	if (settings.economical)
+		economise(thread, &sample);
+
+	thread_is_in_sampler = false;
+	pthread_setcancelstate(cancel_state, NULL);
 	errno = saved_errno;
+}
+
+static void last_samples_deliver(struct sampled_thread *thread)
+{
+	thread_is_in_sampler = true;
+	ring_drain(thread);
+	thread_is_in_sampler = false;
 }
 
 /* Null if the task is not sampled; SLOT_BUSY if somebody else has it. */
@@ -140,24 +222,42 @@ static void on_signal(const siginfo_t *info, const ucontext_t *context)
 	slot_put(task, thread);
 }
 
+static struct sampled_thread *thread_new(struct task *task)
+{
+	struct sampled_thread *thread = spare ? spare : memory_map(sizeof(*thread));
+
+	if (!thread)
+		return NULL;
+	if (thread != spare)
+		mprotect(thread->guard, sizeof(thread->guard), PROT_NONE);
+	spare = NULL;
+	thread->task = task;
+	thread->ring = (struct stack_ring){ 0 };
+	thread->owed = 0;
+	thread->last_depth = 0;
+	thread->unwinder.modules = modules;
+	return thread;
+}
+
 static void thread_free(struct sampled_thread *thread)
 {
-	if (signal_stack_take_back(thread->signal_stack))
+	if (!signal_stack_take_back(thread->signal_stack))
+		return;
+	if (spare)
 		munmap(thread, sizeof(*thread));
+	else
+		spare = thread;
 }
 
 void sampler_add_task(struct task *task)
 {
-	struct sampled_thread *thread = task->sampled ? memory_map(sizeof(*thread)) : NULL;
+	struct sampled_thread *thread = task->sampled ? thread_new(task) : NULL;
 
 	if (!thread) {
 		if (task->sampled)
 			session_fail(ENOMEM);
 		return;
 	}
-	mprotect(thread->guard, sizeof(thread->guard), PROT_NONE);
-	thread->task = task;
-	thread->unwinder.modules = modules;
 	/* Only the thread itself could take it back, and waking it for that would cause an EINTR.
 	 */
 	if (settings.for_good && !task->adopted)
@@ -183,6 +283,10 @@ void sampler_remove_task(struct task *task)
 		nanosleep(&(struct timespec){ .tv_nsec = BUSY_POLL_NS }, NULL);
 	if (!thread)
 		return;
+	if (thread->ring.mapping && task == task_self())
+		sampler_call_on_stack(thread, last_samples_deliver,
+				      thread->work_stack + WORK_STACK_SIZE);
+	stack_ring_close(&thread->ring, false);
 	cpu_alarm_stop(&thread->alarm);
 	thread_free(thread);
 	slot_put(task, NULL);
@@ -196,6 +300,11 @@ void sampler_forget_task(struct task *task)
 	if (thread && thread != SLOT_BUSY)
 		thread_free(thread);
 	slot_put(task, NULL);
+}
+
+static void count_load(UNUSED struct library *library)
+{
+	__atomic_add_fetch(&loads, 1, __ATOMIC_RELAXED);
 }
 
 int sampler_start(const struct sampler_options *options)
@@ -212,6 +321,8 @@ int sampler_start(const struct sampler_options *options)
 	hidden_signal_take(on_signal, options->for_good);
 	if (options->for_good)
 		signal_stacks_start();
+	if (options->economical)
+		imports_watch(count_load);
 	return (int)settings.source;
 }
 
@@ -220,4 +331,7 @@ void sampler_stop(void)
 	hidden_signal_give_back();
 	modules_free(modules);
 	modules = NULL;
+	if (spare)
+		munmap(spare, sizeof(*spare));
+	spare = NULL;
 }

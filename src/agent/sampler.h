@@ -28,6 +28,9 @@ struct sampler_options {
 	enum sampler_source source;
 	/* The sampler will run until the process ends, so it may give threads signal stacks. */
 	bool for_good;
+	/* To cost less, samples may come a few at a time and late, or only on the kernel's ticks.
+	 */
+	bool economical;
 	/*
 	 * Runs in a signal handler, on a stack of its own, with all signals blocked and
 	 * cancellation off. errno is preserved. It may sleep, and write records.

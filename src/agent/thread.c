@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -159,13 +160,24 @@ void threads_record_names(void)
 	}
 }
 
+/* Not on the stack: AddressSanitizer leaves that poisoned in a thread that was cancelled. */
+static void thread_record_own_name(pid_t own_tid)
+{
+	static THREAD_LOCAL uint64_t tid;
+	static THREAD_LOCAL char name[16];
+
+	tid = (uint64_t)own_tid;
+	syscall(SYS_prctl, PR_GET_NAME, name);
+	record_text(RECORD_THREAD_NAME, &tid, name);
+}
+
 static void thread_ending(void *data)
 {
 	struct thread *thread = data;
 
 	session_thread_ending();
 	if (lane_is_current(&thread->lanes[0]))
-		thread_record_name((uint64_t)thread->tid);
+		thread_record_own_name(thread->tid);
 	thread_state = NULL;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	thread_free(thread);

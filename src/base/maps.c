@@ -11,7 +11,8 @@
 #include "base/macro.h"
 #include "base/pool.h"
 
-#define OWN_MAPS "/proc/self/maps"
+/* That of "self" is empty once the first thread has ended. */
+#define OWN_MAPS "/proc/thread-self/maps"
 
 /* The kernel formats as much as is asked for, so a search starts with small reads. */
 enum {

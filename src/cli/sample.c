@@ -115,7 +115,7 @@ static int sample(char **arguments, GError **error)
 	if (!record(capture, period, &watcher, error))
 		return capture_finish(capture, error);
 
-	g_autoptr(frame_names_t) names = frame_names_new(lines, NULL);
+	g_autoptr(frame_names_t) names = frame_names_new(lines, capture->target.pid);
 	struct job job = { .source = { names, watcher, (double)period, per_thread, false } };
 	if (capture_write(capture, pattern, write_profile, &job, error)) {
 		profile_print_summary(job.all, SUMMARY_ROWS / 2, stderr);

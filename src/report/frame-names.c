@@ -5,7 +5,7 @@
 
 struct frame_names {
 	bool with_lines;
-	char *root;
+	int pid;
 	GHashTable *files; /* by build ID and path */
 	GPtrArray *problems;
 };
@@ -26,13 +26,13 @@ static void file_free(void *data)
 	g_free(file);
 }
 
-struct frame_names *frame_names_new(bool with_lines, const char *root)
+struct frame_names *frame_names_new(bool with_lines, int pid)
 {
 	struct frame_names *names = g_new(struct frame_names, 1);
 
 	*names = (struct frame_names){
 		.with_lines = with_lines,
-		.root = g_strdup(root),
+		.pid = pid,
 		.files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, file_free),
 		.problems = g_ptr_array_new_with_free_func(g_free),
 	};
@@ -43,7 +43,6 @@ void frame_names_free(struct frame_names *names)
 {
 	g_hash_table_unref(names->files);
 	g_ptr_array_unref(names->problems);
-	g_free(names->root);
 	g_free(names);
 }
 
@@ -55,13 +54,21 @@ const GPtrArray *frame_names_problems(const struct frame_names *names)
 static struct debuginfo *info_open(struct frame_names *names, const char *path,
 				   const uint8_t *build_id, size_t build_id_size)
 {
-	g_autofree char *inside = names->root ? g_strconcat(names->root, path, NULL) : NULL;
-	struct debuginfo *info =
-		inside ? debuginfo_open(inside, build_id, build_id_size, NULL) : NULL;
+	g_autofree char *inside = g_strdup_printf("/proc/%d/root%s", names->pid, path);
+	g_autofree char *program = g_strdup_printf("/proc/%d/exe", names->pid);
+	struct debuginfo *info = NULL;
 	g_autoptr(GError) error = NULL;
 
+	/* Without a build ID, nothing would tell our file of that name from the process's. */
+	if (names->pid && !build_id_size)
+		info = debuginfo_open(inside, NULL, 0, NULL);
 	if (!info)
 		info = debuginfo_open(path, build_id, build_id_size, &error);
+	if (!info && names->pid && build_id_size)
+		info = debuginfo_open(inside, build_id, build_id_size, NULL);
+	/* A program that has been rebuilt since it started. */
+	if (!info && names->pid && build_id_size)
+		info = debuginfo_open(program, build_id, build_id_size, NULL);
 	if (!info)
 		g_ptr_array_add(names->problems, g_strdup(error->message));
 	return info;

@@ -6,8 +6,8 @@
 
 typedef struct frame_names frame_names_t;
 
-/* `root` is null, or the folder that the sampled program has as "/". */
-struct frame_names *frame_names_new(bool with_lines, const char *root);
+/* `pid` is 0, or a sampled process that still runs: it may see other files than we do. */
+struct frame_names *frame_names_new(bool with_lines, int pid);
 void frame_names_free(struct frame_names *names);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(frame_names_t, frame_names_free)
 

@@ -115,6 +115,15 @@ static bool has_run(struct watched_thread *thread, int tasks)
 	       starts_with(before, "0 ") || !streq(before, thread->schedule);
 }
 
+/* Its files then belong to root, so reading them fails as if for want of rights. */
+static bool has_ended(const struct watched_thread *thread, int tasks)
+{
+	char sizes[8];
+
+	return proc_read(tasks, thread->outer_tid, "statm", sizes, sizeof(sizes)) != 0 ||
+	       starts_with(sizes, "0 ");
+}
+
 /* Sets `last`. */
 static int find_sleep(struct watched_thread *thread, int tasks, struct unwinder *unwinder,
 		      struct sleep *room)
@@ -125,14 +134,18 @@ static int find_sleep(struct watched_thread *thread, int tasks, struct unwinder 
 	thread->last = NULL;
 	/* "running", or a line that ends with the stack pointer and the program counter. */
 	int error = proc_read(tasks, thread->outer_tid, "syscall", call, sizeof(call));
-	if (error || starts_with(call, "running"))
-		return error;
+	if (error)
+		return has_ended(thread, tasks) ? -ESRCH : error;
+	if (starts_with(call, "running"))
+		return 0;
 	registers_set(&registers, REGISTER_PC, number_take(call, 16));
 	registers_set(&registers, REGISTER_SP, number_take(call, 16));
 	/* It has ended, or is one of the kernel's own, as for io_uring. */
 	if (registers.value[REGISTER_PC] == 0)
 		return -ESRCH;
 
+	/* Not the PID: the first thread may have ended. */
+	unwinder->space.pid = thread->outer_tid;
 	room->time = 0;
 	room->is_truncated = !unwind(unwinder, registers, room->frames, &room->depth);
 	/* A thread that woke meanwhile has pulled its stack from under the walk. */

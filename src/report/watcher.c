@@ -3,7 +3,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
+#include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,7 +23,6 @@ struct watched_process {
 	GHashTable *alive; /* by outer thread ID */
 	struct unwinder *unwinder;
 	struct modules *modules;
-	bool was_seen;
 	int refusal; /* the errno of the last look that was not allowed */
 };
 
@@ -29,9 +30,7 @@ struct watcher {
 	int arrivals;
 	uint64_t period;
 	GThread *thread;
-	GMutex lock;
-	GCond wake;
-	bool is_stopping;
+	int stop; /* an eventfd */
 	guint64 round;
 	GHashTable *processes; /* a set, by arrival */
 	GHashTable *alive;     /* by outer PID */
@@ -113,7 +112,7 @@ static void process_add(struct watcher *watcher, const struct arrival *arrival)
 	process->modules = modules;
 	process->unwinder = g_new0(struct unwinder, 1);
 	process->unwinder->modules = modules;
-	process->unwinder->space = (struct space){ .pid = pid, .copies = watcher->pages };
+	process->unwinder->space.copies = watcher->pages;
 	g_hash_table_add(watcher->processes, process);
 	g_hash_table_insert(watcher->alive, GINT_TO_POINTER(pid), process);
 }
@@ -136,7 +135,6 @@ static void thread_look(struct watcher *watcher, struct watched_process *process
 	thread->seen = watcher->round;
 
 	int error = watched_thread_look(thread, tasks, process->unwinder, watcher->room, time);
-	process->was_seen |= !error;
 	if (error == -EPERM || error == -EACCES)
 		process->refusal = -error;
 }
@@ -175,32 +173,35 @@ static void watcher_round(struct watcher *watcher, double time)
 	}
 }
 
+/* Returns false if the watcher is to stop. */
+static bool watcher_rest(const struct watcher *watcher, uint64_t until)
+{
+	uint64_t left = until - MIN(until, clock_ns(CLOCK_MONOTONIC));
+	const struct timespec pause = { (time_t)(left / 1000000000), (long)(left % 1000000000) };
+
+	return ppoll(&(struct pollfd){ .fd = watcher->stop, .events = POLLIN }, 1, &pause, NULL) <=
+	       0;
+}
+
 static void *watcher_run(void *data)
 {
 	struct watcher *watcher = data;
 	uint64_t last = clock_ns(CLOCK_MONOTONIC);
+	double pause = 0;
 
 	/* With slack, the kernel would wake it together with the program's own timers. */
 	prctl(PR_SET_TIMERSLACK, 1);
-	g_mutex_lock(&watcher->lock);
-	while (!watcher->is_stopping) {
+	while (watcher_rest(watcher, last + (uint64_t)pause)) {
 		uint64_t now = clock_ns(CLOCK_MONOTONIC);
 		uint64_t used = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
-		g_mutex_unlock(&watcher->lock);
 		watcher_round(watcher, (double)(now - last));
 		last = now;
 		used = clock_ns(CLOCK_THREAD_CPUTIME_ID) - used;
-
 		/* At random, so that it keeps step with no loop in the program. */
-		double pause = (double)MAX(watcher->period, used * (1 + REST_FACTOR)) *
-			       g_random_double_range(0.5, 1.5);
-		g_mutex_lock(&watcher->lock);
-		if (!watcher->is_stopping)
-			g_cond_wait_until(&watcher->wake, &watcher->lock,
-					  (gint64)(now + (uint64_t)pause) / 1000);
+		pause = (double)MAX(watcher->period, used * (1 + REST_FACTOR)) *
+			g_random_double_range(0.5, 1.5);
 	}
-	g_mutex_unlock(&watcher->lock);
 	return NULL;
 }
 
@@ -208,23 +209,25 @@ struct watcher *watcher_start(const char *folder, uint64_t period, GError **erro
 {
 	g_autofree char *path = g_build_filename(folder, ARRIVALS_FILE, NULL);
 	int arrivals = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+	int stop = arrivals < 0 ? -1 : eventfd(0, EFD_CLOEXEC);
 	sigset_t all, before;
 
-	if (arrivals < 0) {
+	if (stop < 0) {
 		(void)error_set(error, "cannot create %s: %s", path, g_strerror(errno));
+		if (arrivals >= 0)
+			close(arrivals);
 		return NULL;
 	}
 
 	struct watcher *watcher = g_new0(struct watcher, 1);
 	watcher->arrivals = arrivals;
+	watcher->stop = stop;
 	watcher->period = period;
 	watcher->processes = g_hash_table_new_full(arrival_hash, arrival_equal, process_free, NULL);
 	watcher->alive = g_hash_table_new_full(NULL, NULL, NULL, process_retire);
 	watcher->room =
 		g_malloc(sizeof(struct sleep) + UNWIND_DEPTH_LIMIT * sizeof(struct stack_frame));
 	watcher->pages = g_malloc_n(SPACE_SLOTS, SPACE_PAGE);
-	g_mutex_init(&watcher->lock);
-	g_cond_init(&watcher->wake);
 
 	/* Signals are for the main thread, which passes them on. */
 	sigfillset(&all);
@@ -236,10 +239,7 @@ struct watcher *watcher_start(const char *folder, uint64_t period, GError **erro
 
 void watcher_stop(struct watcher *watcher)
 {
-	g_mutex_lock(&watcher->lock);
-	watcher->is_stopping = true;
-	g_cond_signal(&watcher->wake);
-	g_mutex_unlock(&watcher->lock);
+	eventfd_write(watcher->stop, 1);
 	if (watcher->thread)
 		g_thread_join(g_steal_pointer(&watcher->thread));
 }
@@ -249,8 +249,7 @@ void watcher_free(struct watcher *watcher)
 	watcher_stop(watcher);
 	g_hash_table_unref(watcher->alive);
 	g_hash_table_unref(watcher->processes);
-	g_mutex_clear(&watcher->lock);
-	g_cond_clear(&watcher->wake);
+	close(watcher->stop);
 	close(watcher->arrivals);
 	g_free(watcher->room);
 	g_free(watcher->pages);

@@ -326,7 +326,10 @@ static bool rule_apply(struct space *space, uintptr_t table, const struct rule *
 {
 	switch (rule->kind) {
 	case RULE_AT_OFFSET:
-		return space_word(space, cfa + rule->operand, value);
+		/* A copy lacks what an epilogue has popped, which is then back in its register. */
+		if (space->stack && cfa + rule->operand < space->stack->address)
+			return registers_get(registers, rule->number, value);
+		return space_stack_word(space, cfa + rule->operand, value);
 	case RULE_IS_OFFSET:
 		*value = cfa + rule->operand;
 		return true;
@@ -336,7 +339,7 @@ static bool rule_apply(struct space *space, uintptr_t table, const struct rule *
 	case RULE_IS_EXPRESSION:
 		*value = cfa;
 		return expression_evaluate(space, table + rule->operand, registers, value) &&
-		       (rule->kind == RULE_IS_EXPRESSION || space_word(space, *value, value));
+		       (rule->kind == RULE_IS_EXPRESSION || space_stack_word(space, *value, value));
 	default:
 		return false;
 	}

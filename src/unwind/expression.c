@@ -98,7 +98,7 @@ static uintptr_t operate(struct machine *machine, uint64_t opcode)
 		value = pop(machine);
 		return value + cursor_uleb(cursor);
 	case OP_DEREF:
-		if (!space_word(cursor->space, pop(machine), &value))
+		if (!space_stack_word(cursor->space, pop(machine), &value))
 			cursor->failed = true;
 		return value;
 	case OP_DUP:

@@ -43,7 +43,7 @@ static bool holds_return_address(struct space *space, uintptr_t slot, uintptr_t 
 	uint8_t code[8];
 	uintptr_t address;
 
-	if (!space_word(space, slot, &address) ||
+	if (!space_stack_word(space, slot, &address) ||
 	    !space_read(space, address - 7, code, sizeof(code)))
 		return false;
 	*callee = address + (int32_t)code_at(space, address - 4, 4);
@@ -70,7 +70,7 @@ static bool return_through(struct space *space, uintptr_t slot, struct registers
 	if (!holds_return_address(space, slot, &callee))
 		return false;
 	registers_set(registers, REGISTER_SP, slot + WORD);
-	return space_word(space, slot, &registers->value[REGISTER_PC]);
+	return space_stack_word(space, slot, &registers->value[REGISTER_PC]);
 }
 
 bool guess_caller(struct space *space, bool is_leaf, struct registers *registers)
@@ -82,7 +82,7 @@ bool guess_caller(struct space *space, bool is_leaf, struct registers *registers
 		return true;
 	return registers_get(registers, REGISTER_RBP, &frame) && frame - sp < FRAME_SIZE_LIMIT &&
 	       return_through(space, frame + WORD, registers) &&
-	       space_word(space, frame, &registers->value[REGISTER_RBP]);
+	       space_stack_word(space, frame, &registers->value[REGISTER_RBP]);
 }
 
 /* What the prologue pushes and subtracts. alloca() and realignment add to that. */

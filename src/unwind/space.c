@@ -55,6 +55,20 @@ READS_ANY_MEMORY bool space_word(struct space *space, uintptr_t address, uintptr
 	return from != NULL;
 }
 
+READS_ANY_MEMORY bool space_stack_word(struct space *space, uintptr_t address, uintptr_t *word)
+{
+	const struct stack_copy *stack = space->stack;
+
+	if (!stack)
+		return space_word(space, address, word);
+
+	size_t index = (address - stack->address) / sizeof(*word);
+	if (index >= stack->size / sizeof(*word) || (address - stack->address) % sizeof(*word) != 0)
+		return false;
+	*word = stack->words[(stack->first_index + index) & stack->index_mask];
+	return true;
+}
+
 uint64_t cursor_unsigned(struct cursor *cursor, size_t size)
 {
 	uint64_t value = 0;

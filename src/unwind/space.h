@@ -12,10 +12,19 @@
 /* What is read is the program's, which a sanitizer would take for our own access. */
 #define READS_ANY_MEMORY __attribute__((no_sanitize("address", "thread")))
 
+/* The top of a stack as it once was, in a circular buffer. */
+struct stack_copy {
+	uintptr_t address;
+	size_t size;
+	const uintptr_t *words;
+	size_t first_index, index_mask;
+};
+
 struct space {
-	pid_t pid;                     /* 0: this process */
-	uint8_t (*copies)[SPACE_PAGE]; /* for another process, room for SPACE_SLOTS pages */
-	uintptr_t pages[SPACE_SLOTS];  /* those that have proved readable, plus one */
+	const struct stack_copy *stack; /* null: the stack is read as it is now */
+	pid_t pid;                      /* 0: this process */
+	uint8_t (*copies)[SPACE_PAGE];  /* for another process, room for SPACE_SLOTS pages */
+	uintptr_t pages[SPACE_SLOTS];   /* those that have proved readable, plus one */
 };
 
 /* Memory may have been changed or unmapped since the last read. */
@@ -30,6 +39,9 @@ const uint8_t *space_view(struct space *space, uintptr_t address);
 
 bool space_read(struct space *space, uintptr_t address, void *buffer, size_t size);
 bool space_word(struct space *space, uintptr_t address, uintptr_t *word);
+
+/* For what a thread changes as it runs, as opposed to code and tables. */
+bool space_stack_word(struct space *space, uintptr_t address, uintptr_t *word);
 
 /* Reads DWARF's numbers one after another. After a failure they are all 0. */
 struct cursor {

@@ -80,7 +80,8 @@ static enum step step_by_guess(struct space *space, bool is_leaf, struct registe
 	if (guess_caller(space, is_leaf, registers))
 		return STEP_CALLER;
 	/* The ABI has the outermost frame clear %rbp. */
-	return !is_leaf && registers_get(registers, REGISTER_RBP, &frame) && frame == 0
+	return !is_leaf && !space->stack && registers_get(registers, REGISTER_RBP, &frame) &&
+			       frame == 0
 		       ? STEP_OUTERMOST
 		       : STEP_LOST;
 }
@@ -88,6 +89,7 @@ static enum step step_by_guess(struct space *space, bool is_leaf, struct registe
 bool unwind(struct unwinder *unwinder, struct registers registers, struct stack_frame *frames,
 	    size_t *depth)
 {
+	const uintptr_t top = registers.value[REGISTER_SP];
 	enum step step = STEP_CALLER;
 	bool interrupted = true; /* as opposed to waiting for a call to return */
 
@@ -106,5 +108,6 @@ bool unwind(struct unwinder *unwinder, struct registers registers, struct stack_
 			       : step_by_guess(&unwinder->space, interrupted, &registers);
 		interrupted = has_row && site->row.is_signal_frame;
 	}
+	unwinder->stack_size = registers.value[REGISTER_SP] - top;
 	return step == STEP_OUTERMOST;
 }

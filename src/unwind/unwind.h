@@ -20,7 +20,8 @@ struct stack_frame {
 struct unwinder {
 	struct modules *modules;
 	struct space space;
-	uint64_t next_discovery;                            /* CLOCK_MONOTONIC */
+	size_t stack_size;       /* how much the last walk went through */
+	uint64_t next_discovery; /* CLOCK_MONOTONIC */
 	const struct module *checked[UNWIND_CHECKED_SLOTS]; /* still loaded, as of this walk */
 	struct unwind_site {
 		uintptr_t address;

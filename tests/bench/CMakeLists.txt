@@ -26,3 +26,7 @@ target_link_libraries(bench-trace-probe PRIVATE trace-tables trace-plain)
 add_benchmark(causal causal.c)
 target_link_libraries(bench-causal PRIVATE causal-result)
 add_dependencies(bench-causal rocreg causal-stand-in)
+
+add_benchmark(sample sample.c)
+target_link_libraries(bench-sample PRIVATE sample-support)
+add_fixture_program(bench-sample-probe sample-probe.c)
