@@ -2,7 +2,7 @@ pkg_check_modules(JSON_GLIB REQUIRED IMPORTED_TARGET json-glib-1.0)
 
 add_library(rocreg-causal STATIC
   scope.c code.c candidates.c list.c
-  board-file.c survey.c contention.c meter.c plan.c conductor.c explain.c
+  board-file.c survey.c contention.c meter.c plan.c conductor.c disturbance.c explain.c
   results.c curve.c analysis.c summary.c
   files.c coz.c json-read.c json-write.c
 )

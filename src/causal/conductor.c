@@ -122,8 +122,7 @@ static bool experiment_make(struct conductor *conductor, struct candidate *candi
 	struct experiment *experiment =
 		run_add_experiment(conductor->run, candidate->name, speedup);
 	meter_finish(&conductor->meter, pace, experiment);
-	experiment->selected_samples = survey_samples(survey, candidate->latest);
-	experiment->samples = survey_samples(survey, survey->latest);
+	survey_describe(survey, candidate, experiment);
 	STORE(conductor->experiments, conductor->run->experiments->len);
 	return true;
 }

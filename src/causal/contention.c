@@ -5,7 +5,7 @@
 #define INTERVAL_US 200000
 #define THREADS_PER_LOOK 16
 /* Any thread waits a little as it starts. */
-#define MINIMUM_NS 1e8
+#define MINIMUM_NS 2e7
 
 struct times {
 	double running, waiting;
@@ -70,9 +70,14 @@ void contention_update(struct contention *contention)
 	g_hash_table_foreach_remove(contention->active, thread_look, contention);
 }
 
-double contention_share(const struct contention *contention)
+double contention_take_share(struct contention *contention)
 {
-	double ready = contention->total.running + contention->total.waiting;
+	g_hash_table_foreach_remove(contention->active, thread_look, contention);
 
-	return ready < MINIMUM_NS ? 0 : contention->total.waiting / ready;
+	struct times total = contention->total;
+	contention->total = (struct times){ 0 };
+	contention->last_look = g_get_monotonic_time();
+	return total.running + total.waiting < MINIMUM_NS
+		       ? 0
+		       : total.waiting / (total.running + total.waiting);
 }

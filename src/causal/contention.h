@@ -12,5 +12,5 @@ void contention_add_thread(struct contention *contention, uint32_t tid);
 /* Cheap to call often: it looks a few times a second. */
 void contention_update(struct contention *contention);
 
-/* The part, from 0 to 1, of the time they were ready to run in which they could not. */
-double contention_share(const struct contention *contention);
+/* Of the time since the last call in which they were ready to run, the part that they waited. */
+double contention_take_share(struct contention *contention);

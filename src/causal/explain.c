@@ -2,10 +2,9 @@
 
 #include <math.h>
 
+#include "causal/disturbance.h"
 #include "report/text.h"
 
-/* Of the time that threads were ready to run. */
-#define BUSY_SHARE 0.1
 #define BLIND_WAITS_TOLERATED 5
 /* With this much time on the CPU, the absence of samples in some code means something. */
 #define ENOUGH_TIME_NS 2e7
@@ -109,7 +108,7 @@ static bool explain_candidates(const struct conductor *conductor)
 
 static void explain_machine(const struct conductor *conductor)
 {
-	double waited = contention_share(conductor->survey->contention);
+	double waited = disturbance_mean(conductor->run);
 
 	if (waited > BUSY_SHARE)
 		run_add_note(

@@ -22,6 +22,7 @@ struct experiment {
 	uint64_t duration;    /* virtual: what it would have been with that speed-up */
 	uint64_t selected_samples, samples;
 	GArray *visits;
+	double waited; /* the part of their time that threads waited for a CPU; not stored */
 };
 
 struct sample_count {

@@ -4,6 +4,8 @@
 
 /* What is left of `recent` after each digest. */
 #define FADE 0.6
+/* Bounds the memory in a long wait for a digest. */
+#define STACKS_KEPT 20000
 
 struct survey *survey_new(struct board *board, const struct scope *scope)
 {
@@ -41,19 +43,6 @@ static void sample_take(struct survey *survey, struct board_sample *sample, uint
 	g_hash_table_insert(survey->stacks, g_steal_pointer(&stack),
 			    GSIZE_TO_POINTER(microseconds));
 	contention_add_thread(survey->contention, tid);
-}
-
-void survey_poll(struct survey *survey)
-{
-	struct board *board = survey->candidates.board;
-	uint64_t posted = LOAD(board->samples_posted);
-
-	if (posted - survey->samples_read > BOARD_SAMPLES)
-		survey->samples_read = posted - BOARD_SAMPLES;
-	for (; survey->samples_read != posted; survey->samples_read++)
-		sample_take(survey, &board->samples[survey->samples_read % BOARD_SAMPLES],
-			    survey->samples_read);
-	contention_update(survey->contention);
 }
 
 static void candidate_add_time(struct candidate *candidate, double time, double interest)
@@ -129,12 +118,36 @@ static void survey_fade(struct survey *survey)
 	survey->recent *= FADE;
 }
 
+static void stacks_digest(struct survey *survey)
+{
+	if (!survey->has_faded)
+		survey_fade(survey);
+	survey->has_faded = true;
+	calls_digest(survey);
+	g_hash_table_foreach_remove(survey->stacks, stack_digest, survey);
+}
+
+void survey_poll(struct survey *survey)
+{
+	struct board *board = survey->candidates.board;
+	uint64_t posted = LOAD(board->samples_posted);
+
+	if (posted - survey->samples_read > BOARD_SAMPLES)
+		survey->samples_read = posted - BOARD_SAMPLES;
+	for (; survey->samples_read != posted; survey->samples_read++)
+		sample_take(survey, &board->samples[survey->samples_read % BOARD_SAMPLES],
+			    survey->samples_read);
+	if (g_hash_table_size(survey->stacks) > STACKS_KEPT)
+		stacks_digest(survey);
+	contention_update(survey->contention);
+}
+
 void survey_digest(struct survey *survey)
 {
 	survey_poll(survey);
-	survey_fade(survey);
-	calls_digest(survey);
-	g_hash_table_foreach_remove(survey->stacks, stack_digest, survey);
+	survey->waited = contention_take_share(survey->contention);
+	stacks_digest(survey);
+	survey->has_faded = false;
 }
 
 void survey_skip(struct survey *survey)
@@ -145,9 +158,17 @@ void survey_skip(struct survey *survey)
 		survey->call_time_seen[slot] = LOAD(survey->candidates.board->call_time[slot]);
 }
 
-uint64_t survey_samples(const struct survey *survey, double time)
+static uint64_t survey_samples(const struct survey *survey, double time)
 {
 	return (uint64_t)round(time / (double)MAX(survey->candidates.board->period, 1));
+}
+
+void survey_describe(const struct survey *survey, const struct candidate *candidate,
+		     struct experiment *experiment)
+{
+	experiment->selected_samples = survey_samples(survey, candidate->latest);
+	experiment->samples = survey_samples(survey, survey->latest);
+	experiment->waited = survey->waited;
 }
 
 void survey_conclude(struct survey *survey, struct run *run)

@@ -11,6 +11,8 @@ typedef struct survey {
 	GHashTable *stacks; /* not yet digested, with their microseconds */
 	uint64_t samples_read, stacks_digested;
 	uint64_t call_time_seen[BOARD_CALLS];
+	bool has_faded; /* since the last digest */
+	double waited;  /* for a CPU, between the last two digests; see contention.h */
 	double latest, recent, total; /* as in a candidate, for all code */
 } survey_t;
 
@@ -27,8 +29,9 @@ void survey_digest(struct survey *survey);
 /* Drops what has come since the last digest. */
 void survey_skip(struct survey *survey);
 
-/* Nanoseconds as a number of samples. */
-uint64_t survey_samples(const struct survey *survey, double time);
+/* Tells an experiment what went on between the last two digests. */
+void survey_describe(const struct survey *survey, const struct candidate *candidate,
+		     struct experiment *experiment);
 
 /* Writes the totals, and which build they are of, into `run`. */
 void survey_conclude(struct survey *survey, struct run *run);

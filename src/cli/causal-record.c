@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "agent/sampler.h"
+#include "causal/disturbance.h"
 #include "causal/explain.h"
 #include "cli/capture.h"
 #include "cli/causal.h"
@@ -81,8 +82,7 @@ static void whole_run_add(struct conductor *conductor, const struct candidate *c
 	struct visits exit = { .point = results_string(END_TO_END_POINT), .count = 1 };
 
 	experiment->duration = duration;
-	experiment->selected_samples = survey_samples(conductor->survey, candidate->latest);
-	experiment->samples = survey_samples(conductor->survey, conductor->survey->latest);
+	survey_describe(conductor->survey, candidate, experiment);
 	g_array_append_val(experiment->visits, exit);
 	STORE(conductor->experiments, conductor->run->experiments->len);
 }
@@ -146,6 +146,7 @@ static void record(struct recorder *recorder)
 			;
 	}
 	survey_conclude(conductor->survey, conductor->run);
+	disturbance_remove(conductor->run);
 	if (recorder->options->end_to_end && capture->status != 0)
 		run_add_note(
 			conductor->run,

@@ -1,6 +1,7 @@
 /* The statistics and the plan, on made-up experiments. */
 #include <math.h>
 
+#include "causal/disturbance.h"
 #include "causal/plan.h"
 #include "result.h"
 
@@ -143,6 +144,25 @@ static void runs_of_an_earlier_build_are_left_out(UNUSED void **state)
 			"1 earlier run is left out");
 }
 
+static guint experiments_kept(double usual_wait)
+{
+	g_autoptr(GPtrArray) profile = results_new();
+	struct run *run = results_add_run(profile);
+
+	for (int i = 0; i < 6; i++)
+		made_up(run, "f", i % 2 * 50, 1000)->waited = usual_wait;
+	made_up(run, "f", 0, 2000)->waited = usual_wait + 0.2;
+	made_up(run, "f", 90, 2000)->waited = usual_wait + 0.2;
+	disturbance_remove(run);
+	return run->experiments->len;
+}
+
+static void a_disturbed_experiment_gives_way_to_an_undisturbed_repeat(UNUSED void **state)
+{
+	assert_int_equal(experiments_kept(0.01), 7);
+	assert_int_equal(experiments_kept(0.3), 8);
+}
+
 static const char *speedups_of(const char *list)
 {
 	g_autoptr(GArray) speedups = speedups_parse(list, NULL);
@@ -207,6 +227,7 @@ int main(int argc, char **argv)
 		TEST(one_experiment_has_no_error_bar_and_no_verdict),
 		TEST(code_of_one_phase_gains_only_that_phase),
 		TEST(runs_of_an_earlier_build_are_left_out),
+		TEST(a_disturbed_experiment_gives_way_to_an_undisturbed_repeat),
 		TEST(speedups_are_read_as_people_type_them),
 		TEST(a_seed_fixes_the_order),
 	};

@@ -71,13 +71,22 @@ static void the_program_behaves_as_it_does_alone(UNUSED void **state)
 			"location=physics::Grid<unsigned long>::relax(int, unsigned long) const\t");
 }
 
-/* OpenMP's idle threads spin, and must not pass for work of the function that they are in. */
+static long samples_in(const char *function)
+{
+	const char *line = text("location=%s\tcount=", function);
+
+	assert_contains(read_file("omp.coz"), line);
+	return strtol(strstr(read_file("omp.coz"), line) + strlen(line), NULL, 10);
+}
+
+/* Neither spinning nor the region may pass for work of the code that comes before the region. */
 static void openmp_regions_run_and_their_work_is_found(UNUSED void **state)
 {
 	skip_if_sanitized();
 	must_run(CAUSAL "-o omp.coz -- " WORKLOAD "openmp 10x");
 	assert_contains(read_file("omp.coz"), "selected=heavy\t");
-	assert_contains(read_file("omp.coz"), "location=light\t");
+	assert_true(samples_in("serial") < samples_in("light"));
+	assert_true(samples_in("light") < samples_in("heavy"));
 	assert_lacks(read_file("omp.coz"), "_omp_fn");
 }
 

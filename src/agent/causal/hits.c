@@ -89,6 +89,13 @@ static bool sample_post(const struct sample *sample, uint32_t range_count)
 		struct binary binary = binary_of(frame->module);
 		uint64_t place = PLACE(binary.slot, frame->address - frame->module->bias);
 
+		/*
+		 * A parallel region is no part of its callers: only one thread of the team has
+		 * their frames, and GCC gives the call that starts it the line of whatever came
+		 * before.
+		 */
+		if (binary.is_openmp)
+			break;
 		if (!binary.listed || place == previous)
 			continue;
 		if (LOAD(causal_board->binaries[binary.slot].flag))
