@@ -108,10 +108,11 @@ enum channel {
 };
 
 /* Times and delays are in nanoseconds. Virtual time is the real time less the delay. */
-struct board {
+struct board { /* NOLINT(clang-analyzer-optin.performance.Padding): keeps writers apart */
 	uint64_t period; /* of sampling */
 	uint32_t source; /* a sampler_source: what rocreg asks for */
 	uint32_t timer_used, points_refused;
+	uint32_t text_used;
 	uint64_t blind_waits; /* waits that found the device done, though time had been saved */
 
 	union board_setting setting OWN_CACHE_LINE;
@@ -124,7 +125,6 @@ struct board {
 	uint64_t last_wake[CHANNEL_COUNT] OWN_CACHE_LINE;
 	uint64_t collective_delay; /* that of the thread that last entered an RCCL collective */
 	uint64_t samples_posted OWN_CACHE_LINE;
-	uint32_t text_used;
 
 	uint64_t ramps[BOARD_RAMPS] OWN_CACHE_LINE;
 	struct board_range ranges[BOARD_RANGES]; /* the selected code, in order */
