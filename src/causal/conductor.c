@@ -1,6 +1,9 @@
 #include "causal/conductor.h"
 
+#include <poll.h>
 #include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #define MS ((uint64_t)1000000)
 #define TICK (10 * MS)
@@ -24,12 +27,8 @@ static bool tick(struct conductor *conductor)
 {
 	uint64_t pause = conductor->meter.needs_polling ? POLLING_TICK : TICK;
 
-	g_mutex_lock(&conductor->lock);
-	if (!conductor->stopping)
-		g_cond_wait_until(&conductor->wake, &conductor->lock,
-				  g_get_monotonic_time() + (gint64)(pause / 1000));
-	bool going = !conductor->stopping;
-	g_mutex_unlock(&conductor->lock);
+	poll(&(struct pollfd){ .fd = conductor->wake, .events = POLLIN }, 1, (int)(pause / MS));
+	bool going = !LOAD(conductor->stopping);
 
 	board_notice_progress(conductor->board);
 	meter_poll(&conductor->meter);
@@ -148,13 +147,6 @@ static void round_make(struct conductor *conductor)
 	}
 }
 
-static bool is_stopping(struct conductor *conductor)
-{
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&conductor->lock);
-
-	return conductor->stopping;
-}
-
 /* What runs before the first visit is start-up, and is no candidate. */
 static bool wait_for_progress(struct conductor *conductor)
 {
@@ -180,7 +172,7 @@ static void *conduct(void *data)
 	if (!conductor->only_watch && wait_for_progress(conductor)) {
 		uint64_t began = board_time(), allowed = nanoseconds(conductor->timing.duration);
 
-		while (!is_stopping(conductor) && (!allowed || board_time() - began < allowed))
+		while (!LOAD(conductor->stopping) && (!allowed || board_time() - began < allowed))
 			round_make(conductor);
 	}
 	while (tick(conductor))
@@ -194,6 +186,7 @@ void conductor_start(struct conductor *conductor)
 
 	meter_init(&conductor->meter, conductor->board, conductor->points);
 	conductor->stopping = false;
+	conductor->wake = eventfd(0, EFD_CLOEXEC);
 	conductor->started = board_time();
 
 	/* Signals are for the thread that passes them on to the program. */
@@ -205,10 +198,9 @@ void conductor_start(struct conductor *conductor)
 
 void conductor_stop(struct conductor *conductor)
 {
-	g_mutex_lock(&conductor->lock);
-	conductor->stopping = true;
-	g_cond_signal(&conductor->wake);
-	g_mutex_unlock(&conductor->lock);
+	STORE(conductor->stopping, true);
+	eventfd_write(conductor->wake, 1);
 	g_thread_join(conductor->thread);
+	close(conductor->wake);
 	meter_update(&conductor->meter);
 }

@@ -23,8 +23,7 @@ struct conductor {
 	/* The rest is its own. */
 	struct meter meter;
 	GThread *thread;
-	GMutex lock;
-	GCond wake;
+	int wake; /* an eventfd, which only cuts the last tick short */
 	bool stopping;
 	uint64_t started;
 	uint64_t time_experimenting; /* in earlier runs too */

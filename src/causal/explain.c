@@ -89,7 +89,7 @@ static bool explain_candidates(const struct conductor *conductor)
 	const struct scope *scope = survey->candidates.scope;
 	struct run *run = conductor->run;
 
-	if (survey->total < ENOUGH_TIME_NS && run->duration < 10 * ENOUGH_TIME_NS)
+	if (survey->total < ENOUGH_TIME_NS && (double)run->duration < 10 * ENOUGH_TIME_NS)
 		return true;
 	explain_binaries(run, survey);
 	if (!scope->by_line)

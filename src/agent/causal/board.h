@@ -108,7 +108,8 @@ enum channel {
 };
 
 /* Times and delays are in nanoseconds. Virtual time is the real time less the delay. */
-struct board { /* NOLINT(clang-analyzer-optin.performance.Padding): keeps writers apart */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps writers apart. */
+struct board {
 	uint64_t period; /* of sampling */
 	uint32_t source; /* a sampler_source: what rocreg asks for */
 	uint32_t timer_used, points_refused;
