@@ -30,7 +30,13 @@ endif()
 add_library(causal-result STATIC result.c)
 target_link_libraries(causal-result PUBLIC test-support rocreg-causal)
 
-foreach(name analysis command delays explain files page points scope)
+set(names analysis files page scope)
+# Samples interrupt ThreadSanitizer's own runtime, which an instrumented handler then re-enters.
+if(NOT ROCREG_SANITIZE STREQUAL "thread")
+  list(APPEND names command delays explain points)
+endif()
+
+foreach(name ${names})
   add_cmocka_test(causal-${name} test-${name}.c)
   target_link_libraries(test-causal-${name} PRIVATE causal-result)
 endforeach()

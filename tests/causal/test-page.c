@@ -76,6 +76,7 @@ static void users_text_stays_text(UNUSED void **state)
 
 static void an_empty_profile_says_why(UNUSED void **state)
 {
+	skip_if_thread_sanitized();
 	must_run(CAUSAL "-- true");
 	assert_contains(browser_evaluate("causal.html", "return document.body.innerText;"),
 			"no progress points were reached");

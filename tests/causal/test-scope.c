@@ -132,6 +132,7 @@ static const char *tried(const char *options)
 
 static void experiments_keep_to_the_scope(UNUSED void **state)
 {
+	skip_if_thread_sanitized();
 	assert_string_equal(tried("--exclude-source format.h"), "callee caller inlined other\n");
 	assert_string_equal(tried("--function 'call*,other' --exclude-function callee"),
 			    "caller other\n");
