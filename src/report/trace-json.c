@@ -6,6 +6,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define EVENTS_PER_PROGRESS 16384
+#define RECENT_KINDS 8
 
 typedef struct reader {
 	struct json_scan scan;
@@ -13,6 +14,8 @@ typedef struct reader {
 	const char *name;
 	GString *key, *event_name, *category, *extra;
 	GHashTable *async_starts; /* the times of ranges that have begun, by process and ID */
+	struct trace_kind *recent[RECENT_KINDS];
+	size_t kinds_looked_up;
 } reader_t;
 
 static void reader_init(struct reader *reader, struct mapped *input, const char *name)
@@ -84,16 +87,47 @@ static void extra_read(struct reader *reader, const char *member)
 
 #define ACCEPT(scan, literal) json_accept_bytes(scan, literal, sizeof(literal) - 1)
 
+/* Takes the start of an event if it is just as we write that of a recent kind. */
+static struct trace_kind *recent_kind_accept(struct reader *reader)
+{
+	const size_t skip = strlen(EVENT_SEPARATOR);
+
+	ACCEPT(&reader->scan, "\n");
+	for (size_t i = 0; i < RECENT_KINDS && reader->recent[i]; i++) {
+		const GString *json = reader->recent[i]->json;
+
+		if (json_accept_bytes(&reader->scan, json->str + skip, json->len - skip))
+			return reader->recent[i];
+	}
+	return NULL;
+}
+
+static struct trace_kind *kind_look_up(struct reader *reader, struct trace_summary *summary)
+{
+	struct trace_kind *kind =
+		trace_summary_kind(summary, reader->category->str, reader->event_name->str);
+
+	/* Without a category, its start could be that of another kind too. */
+	if (kind->is_lasting && *kind->category)
+		reader->recent[reader->kinds_looked_up++ % RECENT_KINDS] = kind;
+	return kind;
+}
+
 /* Reads the members that stand just as we write them. Returns false if there are none. */
 static bool members_read_in_order(struct reader *reader, struct trace_event *event)
 {
 	struct json_scan *scan = &reader->scan;
 
-	if (!ACCEPT(scan, "\"name\":"))
-		return false;
-	json_string(scan, reader->event_name);
-	if (ACCEPT(scan, ",\"cat\":"))
-		json_string(scan, reader->category);
+	event->kind = recent_kind_accept(reader);
+	if (!event->kind) {
+		g_string_truncate(reader->event_name, 0);
+		g_string_truncate(reader->category, 0);
+		if (!json_expect(scan, '{') || !ACCEPT(scan, "\"name\":"))
+			return false;
+		json_string(scan, reader->event_name);
+		if (ACCEPT(scan, ",\"cat\":"))
+			json_string(scan, reader->category);
+	}
 	if (ACCEPT(scan, ",\"ph\":\"X\""))
 		event->phase = PHASE_COMPLETE;
 	if (ACCEPT(scan, ",\"pid\":"))
@@ -119,10 +153,7 @@ static bool event_read(struct reader *reader, struct trace_event *event)
 {
 	struct json_scan *scan = &reader->scan;
 
-	g_string_truncate(reader->event_name, 0);
-	g_string_truncate(reader->category, 0);
 	g_string_truncate(reader->extra, 0);
-	json_expect(scan, '{');
 
 	bool first = !members_read_in_order(reader, event);
 	for (const char *member = scan->at; member_next(reader, &first); member = scan->at) {
@@ -172,8 +203,8 @@ static void event_add(struct reader *reader, const struct trace_sink *sink)
 		return;
 	if (event.phase == PHASE_ASYNC_BEGIN || event.phase == PHASE_ASYNC_END)
 		async_pair(reader, &event);
-	event.kind =
-		trace_summary_kind(sink->summary, reader->category->str, reader->event_name->str);
+	if (!event.kind)
+		event.kind = kind_look_up(reader, sink->summary);
 	event.pid = trace_sink_pid(sink, event.pid);
 	event.time += sink->shift;
 	trace_file_add(sink->file, &event);

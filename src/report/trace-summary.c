@@ -61,7 +61,7 @@ void trace_summary_free(struct trace_summary *summary)
 static struct trace_kind *kind_set_json(struct trace_kind *kind, const char *category,
 					const char *name)
 {
-	text_append_json(g_string_assign(kind->json, ",\n{\"name\":"), name);
+	text_append_json(g_string_assign(kind->json, EVENT_SEPARATOR "{\"name\":"), name);
 	if (*category)
 		text_append_json(g_string_append(kind->json, ",\"cat\":"), category);
 	return kind;
@@ -92,6 +92,7 @@ struct trace_kind *trace_summary_kind(struct trace_summary *summary, const char 
 	kind->category = g_string_chunk_insert_const(summary->names, category);
 	kind->name = g_string_chunk_insert(summary->names, name);
 	kind->is_call = is_call;
+	kind->is_lasting = true;
 	kind->json = g_string_new(NULL);
 	kind_set_json(kind, category, name);
 	if (!is_call)

@@ -11,12 +11,15 @@
 #define CATEGORY_MARK "roctx.mark"
 #define CATEGORY_THREAD "thread"
 
+#define EVENT_SEPARATOR ",\n"
+
 /* The events of one name. */
 struct trace_kind {
 	const char *category;
 	const char *name;
-	GString *json; /* how each begins in a file */
+	GString *json; /* how each begins in a file, from the separator on */
 	bool is_call;
+	bool is_lasting; /* it lives as long as the summary, as every call's does */
 	uint64_t count, unfinished;
 	double total_ns;
 	int64_t longest_ns;
@@ -29,8 +32,8 @@ void trace_summary_free(struct trace_summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(trace_summary_t, trace_summary_free)
 
 /*
- * The result for a runtime's function lives as long as the summary. Messages can be all different,
- * so past a limit theirs are counted together, and are valid only until the next call.
+ * Messages can be all different, so past a limit theirs are counted together, in a kind that is
+ * valid only until the next call.
  */
 struct trace_kind *trace_summary_kind(struct trace_summary *summary, const char *category,
 				      const char *name);

@@ -10,6 +10,7 @@
 
 #include <rocprofiler-register/tool-protocol.h>
 
+#include "bench/median.h"
 #include "report/recording.h"
 #include "support/support.h"
 
@@ -24,19 +25,6 @@ enum {
 	UFTRACE,
 	CONTENDERS
 };
-
-static double median(double *values, size_t count)
-{
-	for (size_t i = 1; i < count; i++) {
-		for (size_t j = i; j > 0 && values[j] < values[j - 1]; j--) {
-			double larger = values[j - 1];
-
-			values[j - 1] = values[j];
-			values[j] = larger;
-		}
-	}
-	return values[count / 2];
-}
 
 static void measure_calls(const char *title, const char *arguments, int contenders)
 {

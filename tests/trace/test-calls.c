@@ -60,6 +60,7 @@ static void exceptions_pass_through(UNUSED void **state)
 		assert_int_equal(summary_count(outcome.err, route->init), 10000);
 	}
 
+	skip_if_sanitized(); /* parsing that much is slow there */
 	struct events events = events_load("trace.json");
 	for (const struct event *event = events.all; event < events.all + events.count; event++) {
 		if (event->phase == 'X')

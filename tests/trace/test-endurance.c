@@ -70,8 +70,8 @@ static void a_kill_in_mid_flight_loses_no_finished_call(UNUSED void **state)
 {
 	for (int round = 0; round < 5; round++) {
 		struct outcome outcome = run("rm -f counts; exec " TRACE "-o /dev/null " CALL_TABLES
-					     "background=%d raise=9",
-					     1000 << round);
+					     "race-to-kill=%d",
+					     (is_sanitized ? 2000 : 50000) << round);
 		const long *counts = (const void *)read_file("counts");
 		long finished = 0;
 

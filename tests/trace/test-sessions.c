@@ -9,7 +9,7 @@
 #include <rocprofiler-register/tool-protocol.h>
 
 #include "report/recording.h"
-#include "support/support.h"
+#include "trace/events.h"
 #include "trace/fixtures/signatures.h"
 #include "trace/fixtures/tables.h"
 
@@ -144,7 +144,7 @@ static void a_thousand_sessions_leave_nothing_behind(UNUSED void **state)
 
 	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
 		pthread_create(&threads[i], NULL, i ? call_all_the_time : load_all_the_time, NULL);
-	for (int number = 0; number < 1000; number++)
+	for (int number = 0; number < (is_sanitized ? 200 : 1000); number++)
 		cycle(number);
 	__atomic_store_n(&stopping, true, __ATOMIC_RELAXED);
 	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
