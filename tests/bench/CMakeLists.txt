@@ -30,3 +30,7 @@ add_dependencies(bench-causal rocreg causal-stand-in)
 add_benchmark(sample sample.c)
 target_link_libraries(bench-sample PRIVATE sample-support)
 add_fixture_program(bench-sample-probe sample-probe.c)
+
+add_benchmark(scale scale.c)
+add_fixture_program(bench-scale-program scale-program.c)
+target_link_libraries(bench-scale-program PRIVATE rocprofiler-register)
