@@ -1,6 +1,7 @@
 #include "attach/attachment.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "base/attach-protocol.h"
@@ -14,6 +15,11 @@ enum {
 struct attachment {
 	int pid;
 	struct connection connection;
+	enum {
+		OPEN,
+		CLOSING,
+		ENDED_BY_ITSELF
+	} state;
 };
 
 enum answer {
@@ -123,23 +129,38 @@ int attachment_fd(const struct attachment *attachment)
 	return attachment->connection.fd;
 }
 
-void attachment_begin_close(const struct attachment *attachment)
+void attachment_begin_close(struct attachment *attachment)
 {
+	struct pollfd end = { .fd = attachment->connection.fd, .events = POLLIN };
+
+	if (attachment->state != OPEN)
+		return;
+	attachment->state = poll(&end, 1, 0) > 0 ? ENDED_BY_ITSELF : CLOSING;
 	shutdown(attachment->connection.fd, SHUT_WR);
+}
+
+static bool confirm_close(const struct attachment *attachment, GError **error)
+{
+	struct attach_reply reply;
+	enum answer answer = await_reply(attachment, 0, &reply, error);
+
+	if (answer == HUNG_UP)
+		return attach_fail(
+			error, FAILED,
+			"process %d ended before it confirmed the detach; check its tool's output",
+			attachment->pid);
+	if (answer == ANSWERED)
+		await_worker_exit(attachment->pid, reply.worker);
+	return answer == ANSWERED;
 }
 
 bool attachment_close(struct attachment *attachment, GError **error)
 {
-	g_autoptr(GError) problem = NULL;
-	struct attach_reply reply;
+	bool is_well;
 
 	attachment_begin_close(attachment);
-	if (await_reply(attachment, 0, &reply, &problem) == ANSWERED)
-		await_worker_exit(attachment->pid, reply.worker);
+	is_well = attachment->state == ENDED_BY_ITSELF || confirm_close(attachment, error);
 	close(attachment->connection.fd);
 	g_free(attachment);
-	if (!problem || problem->code == ATTACH_ERROR_NO_PROCESS)
-		return true;
-	g_propagate_error(error, g_steal_pointer(&problem));
-	return false;
+	return is_well;
 }

@@ -12,7 +12,8 @@ struct attachment *attachment_open(int pid, const struct attach_order *order, GE
 int attachment_fd(const struct attachment *attachment);
 
 /* Asks for the detach without waiting, so that many targets can work at once. */
-void attachment_begin_close(const struct attachment *attachment);
+void attachment_begin_close(struct attachment *attachment);
 
-/* Returns once the tools have finished their output, or the target has ended. Always frees. */
+/* Returns once the tools have finished their output, or at once if the target had ended. Always
+ * frees. */
 bool attachment_close(struct attachment *attachment, GError **error);

@@ -119,24 +119,24 @@ static long judge(const struct attach_target *target, int thread,
 		  const struct user_regs_struct *registers)
 {
 	const struct syscall call = syscall_of(registers);
-	struct proc_status status;
-	long flags = is_in_syscall(registers) ? BORROW_IN_SYSCALL : 0;
-
 	/* We stopped it just as it began a long transfer. Only the stub can make that good. */
-	if (flags && syscall_may_be_cut(&call, (long)registers->rax))
-		flags |= BORROW_TRANSFER_WAS_CUT;
-	else if (flags ? !is_safe_in_syscall(target, registers)
-		       : !code_is_safe(target, registers->rip))
-		return -1;
-	if (flags && (long)registers->rax == -ERESTARTSYS)
-		flags |= BORROW_SA_RESTART_HOLDS;
+	const bool was_cut =
+		is_in_syscall(registers) && syscall_may_be_cut(thread, &call, (long)registers->rax);
+	long flags = 0;
 
-	if (!still_has_shim(target, thread) || !proc_read_status(thread, &status) ||
-	    (status.has_shadow_stack && !flags))
+	if (is_in_syscall(registers)) {
+		if (!was_cut && !is_safe_in_syscall(target, registers))
+			return -1;
+		flags = BORROW_IN_SYSCALL | (was_cut ? BORROW_TRANSFER_WAS_CUT : 0) |
+			((long)registers->rax == -ERESTARTSYS ? BORROW_SA_RESTART_HOLDS : 0);
+	} else if (!code_is_safe(target, registers->rip) || target->status.has_shadow_stack) {
 		return -1;
-	if (flags & BORROW_TRANSFER_WAS_CUT)
-		return flags;
-	return thread_may_be_in_handler(&status, thread, registers->rsp) ? -1 : flags;
+	}
+	if (!still_has_shim(target, thread))
+		return -1;
+	if (stack_has_unsafe_handler(target, thread, registers->rsp))
+		return was_cut ? flags | BORROW_NO_WORKER : -1;
+	return flags;
 }
 
 /* Changes `registers` only; the thread's stack is written below anything that it uses. */
@@ -182,7 +182,7 @@ static enum attempt try_thread(struct borrower *borrower, int thread)
 	if ((changed || diverted) && ptrace(PTRACE_SETREGS, thread, NULL, &registers) != 0)
 		diverted = false;
 	ptrace(PTRACE_DETACH, thread, NULL, (void *)signal);
-	return diverted ? BORROWED : NOT_THERE;
+	return diverted && !(borrower->arguments.flags & BORROW_NO_WORKER) ? BORROWED : NOT_THERE;
 }
 
 /* Starts at another place each round, so that one thread that never suits does not block all. */

@@ -57,8 +57,6 @@ bool proc_read_status(int id, struct proc_status *status)
 		.inner_pid = last_number(field(text, "\nNSpid:"), id),
 		.uid = (unsigned int)number(text, "\nUid:", 10),
 		.gid = (unsigned int)number(text, "\nGid:", 10),
-		.blocked_signals = number(text, "\nSigBlk:", 16),
-		.caught_signals = number(text, "\nSigCgt:", 16),
 		.has_strict_seccomp = number(text, "\nSeccomp:", 10) == 1,
 		.has_shadow_stack =
 			g_strstr_len(features, (gssize)strcspn(features, "\n"), "shstk"),

@@ -14,8 +14,6 @@ struct proc_status {
 	int inner_pid; /* as it sees itself */
 	unsigned int uid;
 	unsigned int gid;
-	uint64_t blocked_signals;
-	uint64_t caught_signals;
 	bool has_strict_seccomp;
 	bool has_shadow_stack;
 };

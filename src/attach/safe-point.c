@@ -1,8 +1,13 @@
 #include "attach/safe-point.h"
 
+#include <errno.h>
 #include <linux/futex.h>
+#include <linux/major.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <sys/ucontext.h>
 
 #include "base/macro.h"
 #include "base/remote.h"
@@ -14,6 +19,10 @@
 /* AMDKFD_IOC_WAIT_EVENTS without its size and direction: how HSA's threads wait for the GPU. */
 enum {
 	KFD_WAIT_EVENTS = 'K' << 8 | 0x0c
+};
+
+enum {
+	KMSG_MINOR = 11
 };
 
 static enum thread_fitness futex_fitness(const struct syscall *call)
@@ -70,7 +79,17 @@ enum thread_fitness syscall_fitness(const struct syscall *call)
 	}
 }
 
-bool syscall_may_be_cut(const struct syscall *call, long moved)
+/* /dev/zero, /dev/urandom and their kin, which fill any request unless a signal is pending. */
+static bool is_memory_device(int thread, uint64_t fd)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", thread, (int)fd);
+	struct stat file;
+
+	return stat(path, &file) == 0 && S_ISCHR(file.st_mode) &&
+	       major(file.st_rdev) == MEM_MAJOR && minor(file.st_rdev) != KMSG_MINOR;
+}
+
+bool syscall_may_be_cut(int thread, const struct syscall *call, long moved)
 {
 	const int waits_for_all = MSG_WAITALL | MSG_PEEK;
 
@@ -80,6 +99,15 @@ bool syscall_may_be_cut(const struct syscall *call, long moved)
 	case SYS_write:
 	case SYS_sendto:
 		return (uint64_t)moved < call->arguments[2];
+	case SYS_read:
+		return (uint64_t)moved < call->arguments[2] &&
+		       is_memory_device(thread, call->arguments[0]);
+	case SYS_getrandom:
+		return (uint64_t)moved < call->arguments[1];
+	case SYS_sendfile:
+		return (uint64_t)moved < call->arguments[3];
+	case SYS_copy_file_range:
+		return (uint64_t)moved < call->arguments[4];
 	case SYS_recvfrom:
 		return (uint64_t)moved < call->arguments[2] &&
 		       (call->arguments[3] & waits_for_all) == MSG_WAITALL;
@@ -136,25 +164,36 @@ static bool is_signal_frame(int thread, const uint64_t *words)
 	       memcmp(code, sigreturn, sizeof(code)) == 0;
 }
 
-bool thread_may_be_in_handler(const struct proc_status *status, int thread, uintptr_t stack)
+/* Old frames linger on a stack, but most tell of places where the thread was safe anyway. */
+static bool interrupted_unsafe_code(const struct attach_target *target, const ucontext_t *context)
+{
+	const greg_t *registers = context->uc_mcontext.gregs;
+	/* The syscall instruction leaves the address after it in rcx. */
+	const bool was_asleep =
+		registers[REG_RCX] == registers[REG_RIP] + 2 ||
+		(registers[REG_RCX] == registers[REG_RIP] && registers[REG_RAX] == -EINTR);
+
+	return !was_asleep && !code_is_safe(target, registers[REG_RIP]);
+}
+
+bool stack_has_unsafe_handler(const struct attach_target *target, int thread, uintptr_t stack)
 {
 	enum {
 		PAGE = 4096,
-		PAGES = 4,
-		WORDS = PAGE / sizeof(uint64_t)
+		PAGES = 16,
+		WORDS = PAGE / sizeof(uint64_t),
+		FRAME_WORDS = 32
 	};
-	const uintptr_t first_page = stack - stack % PAGE;
+	const uint64_t *first_page = (const uint64_t *)(stack - stack % PAGE);
 	uint64_t words[PAGES * WORDS];
 	size_t count = 0;
 
-	/* Old frames linger on a stack, so look only if a signal is blocked as in its handler. */
-	if (!(status->blocked_signals & status->caught_signals))
-		return false;
 	while (count < ARRAY_SIZE(words) &&
-	       remote_read(thread, (const uint64_t *)first_page + count, words + count, PAGE) == 0)
+	       remote_read(thread, first_page + count, words + count, PAGE) == 0)
 		count += WORDS;
-	for (size_t i = stack % PAGE / sizeof(uint64_t); i + 2 < count; i++) {
-		if (is_signal_frame(thread, words + i))
+	for (size_t i = stack % PAGE / sizeof(uint64_t); i + FRAME_WORDS < count; i++) {
+		if (is_signal_frame(thread, words + i) &&
+		    interrupted_unsafe_code(target, (const ucontext_t *)(words + i + 1)))
 			return true;
 	}
 	return false;

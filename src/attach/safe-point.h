@@ -22,12 +22,12 @@ enum thread_fitness {
 enum thread_fitness syscall_fitness(const struct syscall *call);
 
 /* Whether a stop could have cut this call short after `moved` bytes. */
-bool syscall_may_be_cut(const struct syscall *call, long moved);
+bool syscall_may_be_cut(int thread, const struct syscall *call, long moved);
 
 /* Judges a thread from /proc, without stopping it. */
 enum thread_fitness thread_fitness(const struct attach_target *target, int thread);
 
 bool code_is_safe(const struct attach_target *target, uintptr_t address);
 
-/* A signal handler may have interrupted anything, malloc included. */
-bool thread_may_be_in_handler(const struct proc_status *status, int thread, uintptr_t stack);
+/* Whether the thread is in a signal handler that has interrupted unsafe code, such as malloc. */
+bool stack_has_unsafe_handler(const struct attach_target *target, int thread, uintptr_t stack);

@@ -13,6 +13,7 @@
 #define BORROW_IN_SYSCALL 1       /* so rcx is free to return through */
 #define BORROW_SA_RESTART_HOLDS 2 /* a handler with SA_RESTART would not end the call */
 #define BORROW_TRANSFER_WAS_CUT 4 /* our stop made a write or receive return early */
+#define BORROW_NO_WORKER 8 /* the thread is not safe, and comes only to have that made good */
 
 #ifndef __ASSEMBLER__
 #include <stdint.h>

@@ -45,5 +45,6 @@ X(ATTACH_LIBRARY_MISSING, INFO, "tools that attach through the SDK will miss ear
 X(ATTACH_LIBRARY_FAILED, WARNING, "librocprofiler-sdk-attach refused the hsa table with status %n") \
 X(ATTACHED, INFO, "tool %1 is attached") \
 X(ATTACH_REFUSED, INFO, "an attach to this process is refused: %1") \
-X(DETACHED, INFO, "tool %1 is detached")
+X(DETACHED, INFO, "tool %1 is detached") \
+X(LOADER_STUCK, WARNING, "no tool is started: this process was forked while another thread was inside the loader")
 /* clang-format on */

@@ -13,6 +13,11 @@
 #define PROTOCOL_VERSION 10000
 #define PROTOCOL_VERSION_TEXT "1.0.0"
 
+/* Of two seconds each. */
+enum {
+	EXIT_WAITS = 30
+};
+
 static struct tool *hosted;
 
 bool builtin_host_is_empty(void)
@@ -53,6 +58,7 @@ void builtin_host_admit(struct tool *tool)
 	for (; *link && *link != tool; link = &(*link)->next_hosted)
 		priority++;
 	*link = tool;
+	subscribers_forget(tool);
 	tool->state = TOOL_ADMITTED;
 	tool->priority = priority;
 	tool->client_id = (rocprofiler_client_id_t){
@@ -73,7 +79,7 @@ static void leave_tool(void)
 	turn_set_client(NULL);
 }
 
-static void silence(const struct tool *tool)
+void tool_silence(const struct tool *tool)
 {
 	subscribers_remove_owned_by(tool);
 	hooks_remove_owned_by(tool);
@@ -84,22 +90,28 @@ static bool can_detach(const struct tool *tool)
 	return tool->attach_callbacks.tool_attach || tool->attach_callbacks.tool_detach;
 }
 
-/* Its hooks come off first, so that it can write its output in peace. */
 static void call_last(struct tool *tool, void (*callback)(void *data), void *data)
 {
-	silence(tool);
+	tool->finishing_in_pid = getpid();
+	tool->finisher = pthread_self();
+	/* Its hooks come off first, so that it can write its output in peace. */
+	if (tool->state != TOOL_RUNNING)
+		tool_silence(tool);
 	guard_unlock();
 	if (callback)
 		callback(data);
 	guard_lock();
-	silence(tool);
+	if (tool->state != TOOL_RUNNING)
+		tool_silence(tool);
+	tool->finishing_in_pid = 0;
+	turn_notify();
 }
 
 static void suspend(struct tool *tool)
 {
 	bool was_attached = tool->is_attached;
 
-	tool->state = TOOL_DETACHED;
+	tool->state = tool->outlasts_attach ? TOOL_RUNNING : TOOL_DETACHED;
 	tool->is_attached = false;
 	call_last(tool, was_attached ? tool->attach_callbacks.tool_detach : NULL,
 		  tool->attach_callbacks.tool_data);
@@ -114,7 +126,6 @@ static void finalize(struct tool *tool)
 	tool->state = TOOL_FINALIZED;
 	tool->is_attached = false;
 	call_last(tool, tool->callbacks.finalize, tool->callbacks.tool_data);
-	subscribers_forget(tool);
 	reason_record(REASON_TOOL_FINALIZED, 0, tool_path(tool), NULL, NULL);
 }
 
@@ -128,17 +139,20 @@ static void finalize_early(rocprofiler_client_id_t client)
 	guard_unlock();
 }
 
-static bool others_are_done(UNUSED const void *data)
+static bool is_left_to_us(const void *data)
 {
-	return !turn_is_foreign();
+	const struct tool *tool = data;
+
+	return tool->finishing_in_pid != getpid() || pthread_equal(tool->finisher, pthread_self());
 }
 
 static void finalize_at_exit(void)
 {
 	guard_lock();
-	/* A detach on another thread may be in the middle of a tool's output. */
-	turn_wait_until(others_are_done, NULL);
 	for (struct tool *tool = hosted; tool; tool = tool->next_hosted) {
+		/* A detach on another thread may be in the middle of its output. */
+		for (int waits = 0; waits < EXIT_WAITS && !turn_wait_until(is_left_to_us, tool);)
+			waits++;
 		if (tool->started_in_pid == getpid())
 			finalize(tool);
 	}
@@ -200,10 +214,8 @@ static void initialize(struct tool *tool)
 	leave_tool();
 	tool->is_starting = false;
 	tool->initialize_result = result;
-	if (tool->state == TOOL_FINALIZED) {
-		silence(tool);
-		subscribers_forget(tool);
-	}
+	if (tool->state == TOOL_FINALIZED)
+		tool_silence(tool);
 }
 
 void builtin_host_start(void)
@@ -231,16 +243,17 @@ void builtin_host_start(void)
 	guard_lock();
 }
 
-bool builtin_host_can_attach(const struct tool *tool)
+bool builtin_host_prepare_attach(struct tool *tool)
 {
-	return tool->state != TOOL_RUNNING || can_detach(tool);
+	tool->outlasts_attach = tool->state == TOOL_RUNNING;
+	return !tool->outlasts_attach || can_detach(tool);
 }
 
 const char *builtin_host_attach(struct tool *tool, int *result)
 {
 	if (tool->state == TOOL_DECLINED)
 		return TOOL_SYMBOL;
-	*result = tool->initialize_result;
+	*result = tool->outlasts_attach ? 0 : tool->initialize_result;
 	if (*result != 0 || !is_initialized(tool)) {
 		finalize(tool);
 		return "initialize";
@@ -273,11 +286,9 @@ void builtin_host_detach(struct tool *tool)
 
 void builtin_host_abandon(struct tool *tool)
 {
-	if (tool->state != TOOL_RUNNING)
-		return;
-	silence(tool);
 	tool->is_attached = false;
+	if (tool->state != TOOL_RUNNING || tool->outlasts_attach)
+		return;
+	tool_silence(tool);
 	tool->state = can_detach(tool) ? TOOL_DETACHED : TOOL_FINALIZED;
-	if (tool->state == TOOL_FINALIZED)
-		subscribers_forget(tool);
 }

@@ -3,7 +3,7 @@
 
 #include "shim/discovery.h"
 
-/* Have the turn for these five. */
+/* Have the turn for the first four. */
 
 /* Gives a pinned tool the next priority, or its old one. One that is initialised stays as it is. */
 void builtin_host_admit(struct tool *tool);
@@ -11,7 +11,8 @@ void builtin_host_admit(struct tool *tool);
 /* Configures all newly admitted tools, then initialises them. */
 void builtin_host_start(void);
 
-bool builtin_host_can_attach(const struct tool *tool);
+/* Returns false for a tool that runs already, and could not be told of an attach. */
+bool builtin_host_prepare_attach(struct tool *tool);
 
 /* For a started tool. Returns null, or the name of its callback that failed with `*result`. */
 const char *builtin_host_attach(struct tool *tool, int *result);
@@ -21,6 +22,9 @@ void builtin_host_detach(struct tool *tool);
 
 /* The same without calling the tool, for a forked child. */
 void builtin_host_abandon(struct tool *tool);
+
+/* Removes the subscriptions and hooks of a tool, whoever runs it. */
+void tool_silence(const struct tool *tool);
 
 bool builtin_host_is_empty(void);
 bool builtin_host_is_running(void);

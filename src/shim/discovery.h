@@ -1,6 +1,9 @@
 /* The tools in this process: objects that define rocprofiler_configure. Hold the guard. */
 #pragma once
 
+#include <pthread.h>
+#include <sys/types.h>
+
 #include <rocprofiler-register/tool-protocol.h>
 
 #include "base/objects.h"
@@ -40,9 +43,13 @@ struct tool {
 	uint32_t priority;
 	int started_in_pid;
 	int initialize_result;
+	int finishing_in_pid; /* while `finisher` is in its last callback */
+	pthread_t finisher;
+	ino_t inode;        /* of the file that an attach first loaded it from */
 	bool is_starting;   /* what it subscribes meanwhile comes back at every attach */
 	bool owns_its_code; /* false while an attach may yet fail: the code may be at other work */
 	bool is_attached;
+	bool outlasts_attach; /* it was running before */
 	bool has_exit_handler;
 
 	char name[]; /* the loader's */

@@ -1,6 +1,7 @@
 #include "shim/hosts.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 
 #include "base/finder.h"
 #include "base/guard.h"
@@ -193,9 +194,12 @@ void hosts_update(void)
 {
 	struct demand demand;
 
-	if (!loader_is_usable())
-		return;
 	assess(&demand);
+	if (!loader_is_usable()) {
+		if (demand.has_new_list || next_waiting(&demand, NULL))
+			reason_record(REASON_LOADER_STUCK, 0, NULL, NULL, NULL);
+		return;
+	}
 	discovery_scan();
 	discovery_forget_vanished();
 	for (struct tool *tool = NULL; (tool = next_waiting(&demand, tool));)
@@ -213,6 +217,17 @@ void hosts_update(void)
 		reason_record(REASON_NOTHING_TO_LOAD, 0, demand.forced_by, NULL, NULL);
 }
 
+static void silence_sdk_tools(void)
+{
+	guard_lock();
+	for (struct tool *tool = discovery_first(); tool; tool = tool->next) {
+		tool->owns_its_code |= tool->state == TOOL_WITH_SDK;
+		if (tool->state == TOOL_WITH_SDK)
+			tool_silence(tool);
+	}
+	guard_unlock();
+}
+
 void hosts_note_sdk_delivery(void)
 {
 	if (sdk_has_chosen)
@@ -224,4 +239,11 @@ void hosts_note_sdk_delivery(void)
 		if (tool->state == TOOL_FOUND)
 			tool->state = TOOL_WITH_SDK;
 	}
+	/* It has just set the exit handler that finalises them, so this one runs before that. */
+	if (!discovery_first())
+		return;
+	guard_unlock();
+	if (atexit(silence_sdk_tools) != 0)
+		reason_record(REASON_OUT_OF_MEMORY, 0, "arranging to finalise tools", NULL, NULL);
+	guard_lock();
 }

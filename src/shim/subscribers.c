@@ -102,6 +102,17 @@ static bool add(struct subscriber subscriber)
 	return true;
 }
 
+void subscribers_remember(struct tool *tool)
+{
+	subscribers_forget(tool);
+	for (size_t i = 0; i < count; i++) {
+		if (!tool_owns(tool, subscribers[i].client, (const void *)subscribers[i].callback))
+			continue;
+		subscribers[i].client = tool;
+		remember(subscribers[i]);
+	}
+}
+
 void subscribers_revive(struct tool *tool)
 {
 	for (const struct remembered *one = remembered; one; one = one->next) {

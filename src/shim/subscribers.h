@@ -12,6 +12,7 @@ status_t subscribers_remove(rocprofiler_register_table_cb_t callback, void *data
 void subscribers_remove_owned_by(const struct tool *tool);
 
 /* What a tool subscribed while it started is remembered: it does not start again after a detach. */
+void subscribers_remember(struct tool *tool); /* all that it has now, for a tool of the SDK's */
 void subscribers_revive(struct tool *tool);
 void subscribers_forget(const struct tool *tool);
 

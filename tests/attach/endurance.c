@@ -132,7 +132,7 @@ static void one_loop_of_long_transfers(UNUSED void **state)
 
 static void a_transfer_that_begins_just_before_the_stop_is_finished(UNUSED void **state)
 {
-	static const char *const activities[] = { "write", "receive" };
+	static const char *const activities[] = { "write", "receive", "copy" };
 
 	skip_if_sanitized();
 	for (size_t i = 0; i < ARRAY_SIZE(activities); i++) {

@@ -230,6 +230,7 @@ static void another_users_process(UNUSED void **state)
 
 	/* The target does not rely on the attacher's manners. */
 	listener = listener_of(target.pid);
+	target_command(&target, "drop"); /* with its saved id still root's */
 	if (fork() == 0)
 		_exit(setuid(65534) == 0 ? send_raw(listener, "", 0) : 0);
 	assert_true(wait(&status) > 0);

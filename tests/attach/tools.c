@@ -60,6 +60,88 @@ static void a_tool_from_start_up_stays_under_an_attached_one(UNUSED void **state
 	assert_contains(target_finish(&target).out, "plain.so finalize after 1 own\n");
 }
 
+static void a_tool_from_start_up_outlasts_its_own_attach(UNUSED void **state)
+{
+	struct target target =
+		target_start("ROCP_TOOL_LIBRARIES=./both.so ROCP_TEST_SETTING=cycling", "commands");
+
+	assert_int_equal(attach_with(target.pid, "both.so", "cycling"), 0);
+	assert_int_equal(rocattach_detach(target.pid), 0);
+	g_setenv("ROCP_TEST_FAIL", "attach", TRUE);
+	assert_int_equal(attach_with(target.pid, "both.so", "cycling"), ROCATTACH_STATUS_ERROR);
+	target_command(&target, "set ROCP_TEST_SETTING");
+	target_command(&target, "call");
+	assert_contains(target_finish(&target).out, "both.so finalize after 1 own\n");
+}
+
+static void a_rebuilt_tool_runs_its_new_code(UNUSED void **state)
+{
+	struct target target = target_start("", "commands");
+
+	attach_call_detach(&target, "only.so", NULL, "only.so attach", "only.so detach after 1");
+	must_run("cp --remove-destination plain.so only.so");
+	for (int i = 0; i < 2; i++)
+		attach_call_detach(&target, "only.so", NULL, "only.so configure|only.so initialize",
+				   "only.so finalize after 1");
+}
+
+static void a_slow_detach_holds_up_the_exit_and_nothing_else(UNUSED void **state)
+{
+	struct target target = target_start("", "commands");
+	struct process *attacher = process_start(
+		ROCREG " attach -p %d -t only.so -d 0.01 -e ROCP_TEST_ON_DETACH=wait", target.pid);
+
+	assert_string_equal(process_read_line(target.process), "only.so attach");
+	assert_string_equal(process_read_line(target.process), "only.so is slow");
+	assert_string_equal(target_command(&target, "register hip"), "");
+	assert_contains(target_finish(&target).out, "only.so detach after 0\n");
+	process_finish(attacher);
+}
+
+static void a_detach_that_the_target_does_not_survive_is_a_failure(UNUSED void **state)
+{
+	struct target target = target_start("", "commands");
+	struct outcome outcome = run(
+		ROCREG " attach -p %d -t only.so -d 0.01 -e ROCP_TEST_ON_DETACH=crash", target.pid);
+
+	assert_int_equal(outcome.status, 1);
+	assert_contains(outcome.err, "ended before it confirmed the detach");
+}
+
+static void perl_survives(UNUSED void **state)
+{
+	struct process *perl;
+
+	skip_if_sanitized();
+	perl = process_start(
+		"LD_PRELOAD=$LIB/librocprofiler-register.so.0 exec perl -e '$| = 1; print qq(\\n); <STDIN>; $ENV{A} = 1'");
+	process_read_line(perl);
+	attach_with(process_pid(perl), "only.so", "cycling");
+	assert_int_equal(process_finish(perl).status, 0);
+}
+
+static void a_child_forked_under_jemalloc_does_not_hang(UNUSED void **state)
+{
+	struct target target;
+
+	skip_if_sanitized();
+	target = target_start("LD_PRELOAD=libjemalloc.so.2", "commands");
+	assert_int_equal(attach_with(target.pid, "plain.so", "cycling"), 0);
+	process_send(target.process, "fork\n");
+	process_read_line(target.process);
+	assert_string_equal(target_command(&target, "get ROCP_TEST_SETTING"), "unset");
+}
+
+static void an_opted_in_process_ends_with_its_last_thread(UNUSED void **state)
+{
+	struct target target;
+
+	skip_if_sanitized();
+	target = target_start(OPTED_IN, "commands");
+	process_send(target.process, "leave\n");
+	assert_int_equal(process_finish(target.process).status, 0);
+}
+
 static void the_environment_is_restored(UNUSED void **state)
 {
 	struct target target = target_start("ROCP_TEST_SETTING=earlier", "commands");
@@ -215,6 +297,13 @@ int main(int argc, char **argv)
 		ATTACH_TEST(a_tool_that_knows_nothing_of_attach_lives_a_whole_life_each_time),
 		ATTACH_TEST(several_tools_attach_together),
 		ATTACH_TEST(a_tool_from_start_up_stays_under_an_attached_one),
+		ATTACH_TEST(a_tool_from_start_up_outlasts_its_own_attach),
+		ATTACH_TEST(a_rebuilt_tool_runs_its_new_code),
+		ATTACH_TEST(a_slow_detach_holds_up_the_exit_and_nothing_else),
+		ATTACH_TEST(a_detach_that_the_target_does_not_survive_is_a_failure),
+		ATTACH_TEST(perl_survives),
+		ATTACH_TEST(a_child_forked_under_jemalloc_does_not_hang),
+		ATTACH_TEST(an_opted_in_process_ends_with_its_last_thread),
 		ATTACH_TEST(the_environment_is_restored),
 		ATTACH_TEST(a_failing_tool_leaves_nothing_behind),
 		ATTACH_TEST(a_target_that_exits_detaches_first),

@@ -155,6 +155,18 @@ static void a_refused_table_holds_back_no_other(UNUSED void **state)
 		     "roctx: 0|path gets hsa#1|hsa: 6|path gets hsa#1|invoke: 0");
 }
 
+static void the_sdks_tools_get_nothing_once_it_finalises_them(UNUSED void **state)
+{
+	place("sdk", "path/" SDK);
+	place("tool", "path/a.so");
+	assert_plays(
+		"ROCP_TOOL_LIBRARIES=a.so",
+		"on path gets hip#0: local a.so, start a.so, at_exit call hip+register hsa;" HIP
+		"register hip; call hip",
+		"path gets hip#0|a.so initialize|a.so gets hip#0|hip: 0|hip is a.so|hip is sdk|"
+		"path gets hsa#0|hsa: 0");
+}
+
 static void subscribers_come_before_the_sdk(UNUSED void **state)
 {
 	place("sdk", "path/" SDK);
@@ -196,6 +208,7 @@ int main(int argc, char **argv)
 		SCENE(forcing_with_nothing_to_load_warns_once),
 		SCENE(only_invoke_all_sends_a_table_twice),
 		SCENE(a_refused_table_holds_back_no_other),
+		SCENE(the_sdks_tools_get_nothing_once_it_finalises_them),
 		SCENE(subscribers_come_before_the_sdk),
 		SCENE(a_list_that_would_abort_the_sdk_runs_without_it),
 	};

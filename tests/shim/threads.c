@@ -66,6 +66,17 @@ static void a_child_forked_while_the_loader_is_locked_does_not_hang(UNUSED void 
 		     "a gets hip#0|hip: 1|a gets hsa#0|hsa: 1");
 }
 
+static void such_a_child_says_why_it_starts_no_tool(UNUSED void **state)
+{
+	skip_if_sanitized();
+	if (target_is_musl())
+		skip();
+	assert_contains(play("ROCP_TOOL_LIBRARIES=a.so",
+			     HIP "thread pause_in_loader; await; fork register hsa; resume; join")
+				.err,
+			"no tool is started: this process was forked while another thread");
+}
+
 static void a_cancelled_thread_finishes_its_delivery(UNUSED void **state)
 {
 	skip_if_sanitized();
@@ -100,6 +111,7 @@ int main(int argc, char **argv)
 		SCENE(a_child_forked_mid_delivery_only_stores),
 		SCENE(an_ordinary_child_works_like_its_parent),
 		SCENE(a_child_forked_while_the_loader_is_locked_does_not_hang),
+		SCENE(such_a_child_says_why_it_starts_no_tool),
 		SCENE(a_cancelled_thread_finishes_its_delivery),
 		SCENE(unsubscribe_reports_a_callback_that_will_not_end),
 		SCENE(nothing_is_lost_under_stress),

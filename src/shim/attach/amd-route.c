@@ -7,8 +7,10 @@
 #include "base/guard.h"
 #include "base/reasons.h"
 #include "shim/attach/environment.h"
+#include "shim/builtin-host.h"
 #include "shim/registration.h"
 #include "shim/sdk.h"
+#include "shim/subscribers.h"
 #include "shim/tool-loader.h"
 
 #define ATTACH_LIBRARY "librocprofiler-sdk-attach.so"
@@ -17,8 +19,6 @@ typedef __typeof__(rocprofiler_register_library_api_table) register_fn;
 typedef int attach_set_api_table_fn(const char *name, uint64_t version, uint64_t instance,
 				    void **tables, uint64_t count, register_fn *register_table);
 
-/* Whether the SDK was running before this attach, and so will not read the list again. */
-static bool sdk_came_first;
 static bool sdk_has_attached;
 
 /* It is called inside a delivery, so the table is queued, and the result is success. */
@@ -103,9 +103,11 @@ bool amd_route_prepare(const struct tool_set *set, struct attach_reply *reply)
 	settings_read(&settings);
 	tool_loader_note_attach_list(&settings);
 
-	sdk_came_first = sdk_is_active();
-	if (sdk_came_first)
+	if (sdk_is_active()) {
+		for (size_t i = 0; i < set->count; i++)
+			subscribers_revive(set->members[i]);
 		return sdk_can_attach(reply);
+	}
 	if (sdk_load(&settings) != SDK_LOADED)
 		return reply_refuse(
 			reply, ATTACH_BAD_TOOL,
@@ -163,8 +165,7 @@ bool amd_route_attach(const struct tool_set *set, struct attach_reply *reply)
 	status = call_sdk("rocprofiler_attach");
 	if (status != 0) {
 		/* That stops whatever the tool has started meanwhile. */
-		if (!sdk_came_first)
-			amd_route_detach();
+		amd_route_detach(set);
 		return reply_refuse(
 			reply, ATTACH_FAILED,
 			"the SDK's rocprofiler_attach returned %d; the tool must export " TOOL_ATTACH_SYMBOL,
@@ -174,7 +175,12 @@ bool amd_route_attach(const struct tool_set *set, struct attach_reply *reply)
 	return true;
 }
 
-void amd_route_detach(void)
+void amd_route_detach(const struct tool_set *set)
 {
+	for (size_t i = 0; i < set->count; i++) {
+		set->members[i]->owns_its_code = true;
+		subscribers_remember(set->members[i]);
+		tool_silence(set->members[i]);
+	}
 	call_sdk("rocprofiler_detach");
 }

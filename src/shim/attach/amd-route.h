@@ -12,4 +12,4 @@ bool amd_route_prepare(const struct tool_set *set, struct attach_reply *reply);
 
 /* Once the SDK has the tables. Do not have the turn: the SDK may call invoke_all. */
 bool amd_route_attach(const struct tool_set *set, struct attach_reply *reply);
-void amd_route_detach(void);
+void amd_route_detach(const struct tool_set *set);

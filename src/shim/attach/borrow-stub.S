@@ -3,6 +3,7 @@
 
 #include "base/borrow.h"
 
+#define EINTR 4
 #define SIG_SETMASK 2
 #define PROT_READ_WRITE 3
 #define MAP_PRIVATE_ANONYMOUS 0x22
@@ -12,8 +13,9 @@
 
 /* Offsets in struct borrowed_frame. */
 #define FRAME_SIGNAL_MASK 0
-#define FRAME_ALL_SIGNALS 8
+#define FRAME_INTERRUPTING 8
 #define FRAME_RCX 120
+#define FRAME_RAX 128
 #define FRAME_RESTART 136
 #define FRAME_FLAGS 176
 #define FRAME_RESUME_AT 184
@@ -58,7 +60,8 @@ borrow_stub:
 	.endr
 	push $-1
 	push $0
-	set_signal_mask FRAME_ALL_SIGNALS, FRAME_SIGNAL_MASK
+	set_signal_mask FRAME_INTERRUPTING, FRAME_SIGNAL_MASK
+	movq $0, FRAME_INTERRUPTING(%rsp)
 
 	mov $SYS_mmap, %eax
 	xor %edi, %edi
@@ -90,11 +93,23 @@ borrow_stub:
 	mov $SYS_munmap, %eax
 	syscall
 
+/* A signal that came while we had them blocked must end the wait, as it would have without us. */
 .Lleave:
-	mov FRAME_RESTART(%rsp), %rax
-	add %rax, %rax
-	sub %rax, FRAME_RESUME_AT(%rsp)
-	set_signal_mask FRAME_SIGNAL_MASK, FRAME_ALL_SIGNALS
+	cmpq $0, FRAME_RESTART(%rsp)
+	je .Lunblock
+	mov $SYS_rt_sigpending, %eax
+	lea -8(%rsp), %rdi
+	mov $8, %esi
+	syscall
+	mov (%rdi), %rax
+	test %rax, FRAME_INTERRUPTING(%rsp)
+	jnz .Linterrupted
+	subq $2, FRAME_RESUME_AT(%rsp)
+	jmp .Lunblock
+.Linterrupted:
+	movq $-EINTR, FRAME_RAX(%rsp)
+.Lunblock:
+	set_signal_mask FRAME_SIGNAL_MASK, FRAME_INTERRUPTING
 	testb $BORROW_IN_SYSCALL, FRAME_FLAGS(%rsp)
 	jnz .Lresume_syscall
 	restore_registers

@@ -13,24 +13,21 @@ _Static_assert(offsetof(struct borrowed_frame, restart) == 136, "FRAME_RESTART")
 _Static_assert(offsetof(struct borrowed_frame, arguments.flags) == 176, "FRAME_FLAGS");
 _Static_assert(sizeof(struct borrowed_frame) == 192, "FRAME_RESUME_AT");
 
-/* A signal that came while we had them blocked must end the wait, as it would have without us. */
-static bool signal_would_interrupt(const struct borrowed_frame *frame)
+static uint64_t interrupting_signals(const struct borrowed_frame *frame)
 {
-	uint64_t pending = 0;
+	uint64_t signals = 0;
 
-	syscall(SYS_rt_sigpending, &pending, sizeof(pending));
-	pending &= ~frame->signal_mask;
-	for (int number = 1; pending; number++, pending >>= 1) {
+	for (int bit = 0; bit < 64; bit++) {
 		struct sigaction action;
 
-		if (!(pending & 1) || sigaction(number, NULL, &action) != 0 ||
-		    action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+		if (sigaction(bit + 1, NULL, &action) != 0 || action.sa_handler == SIG_DFL ||
+		    action.sa_handler == SIG_IGN)
 			continue;
 		if (!(action.sa_flags & SA_RESTART) ||
 		    !(frame->arguments.flags & BORROW_SA_RESTART_HOLDS))
-			return true;
+			signals |= UINT64_C(1) << bit;
 	}
-	return false;
+	return signals & ~frame->signal_mask;
 }
 
 static bool is_stream_socket(int fd)
@@ -42,7 +39,7 @@ static bool is_stream_socket(int fd)
 }
 
 /* Moves the rest of the bytes that the thread asked for, and adds them to its result. */
-static void finish_transfer(struct borrowed_frame *frame)
+static void finish_pieces(struct borrowed_frame *frame)
 {
 	const struct iovec whole = { (void *)frame->rsi, frame->rdx };
 	const struct msghdr *message = (const void *)frame->rsi;
@@ -63,7 +60,7 @@ static void finish_transfer(struct borrowed_frame *frame)
 		call = call == SYS_sendmsg ? SYS_sendto : SYS_recvfrom;
 	}
 	/* On any other socket, the rest would be another message. */
-	if (call != SYS_write && !is_stream_socket((int)frame->rdi))
+	if (call != SYS_write && call != SYS_read && !is_stream_socket((int)frame->rdi))
 		return;
 
 	for (; count; pieces++, count--) {
@@ -80,15 +77,32 @@ static void finish_transfer(struct borrowed_frame *frame)
 	}
 }
 
+static void finish_transfer(struct borrowed_frame *frame)
+{
+	const uint64_t done = frame->rax;
+	long moved = 0;
+
+	if (frame->arguments.syscall == SYS_getrandom)
+		moved = syscall(SYS_getrandom, frame->rdi + done, frame->rsi - done, frame->rdx);
+	else if (frame->arguments.syscall == SYS_sendfile)
+		moved = syscall(SYS_sendfile, frame->rdi, frame->rsi, frame->rdx,
+				frame->r10 - done);
+	else if (frame->arguments.syscall == SYS_copy_file_range)
+		moved = syscall(SYS_copy_file_range, frame->rdi, frame->rsi, frame->rdx, frame->r10,
+				frame->r8 - done, frame->r9);
+	else
+		finish_pieces(frame);
+	frame->rax += moved > 0 ? moved : 0;
+}
+
 void borrowed_thread_main(struct borrowed_frame *frame)
 {
 	int saved_errno = errno;
 
-	worker_start_for_borrower(frame->arguments.token, frame->arguments.secret);
-	if (frame->restart && signal_would_interrupt(frame)) {
-		frame->restart = 0;
-		frame->rax = -EINTR;
-	}
+	if (!(frame->arguments.flags & BORROW_NO_WORKER))
+		worker_start_for_borrower(frame->arguments.token, frame->arguments.secret);
+	if (frame->restart)
+		frame->interrupting = interrupting_signals(frame);
 	if (frame->arguments.flags & BORROW_TRANSFER_WAS_CUT) {
 		syscall(SYS_rt_sigprocmask, SIG_SETMASK, &frame->signal_mask, NULL,
 			sizeof(frame->signal_mask));

@@ -6,7 +6,7 @@
 /* As borrow-stub.S lays it out on the thread's stack. */
 struct borrowed_frame {
 	uint64_t signal_mask;
-	uint64_t all_signals;
+	uint64_t interrupting; /* the signals that would end its system call */
 	uint64_t r15, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rbp, rbx, rdx, rcx, rax;
 	uint64_t restart; /* 1: the system call is to be made again */
 	uint64_t rflags;

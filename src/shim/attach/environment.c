@@ -1,5 +1,6 @@
 #include "shim/attach/environment.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,15 +21,15 @@ struct kept_array {
 };
 
 struct change {
-	struct change *next;
 	char *ours;
 	char *original; /* null if there was none */
-	bool published;
 };
 
 static struct kept_entry *kept_entries;
 static struct kept_array *kept_arrays;
 static struct change *changes;
+static size_t change_count;
+static size_t published_count;
 
 static char *keep_entry(const char *name, const char *value)
 {
@@ -51,15 +52,15 @@ static char *keep_entry(const char *name, const char *value)
 
 bool environment_stage(const char *name, const char *value)
 {
-	struct change **link = &changes;
 	char *entry = keep_entry(name, value);
+	struct change *larger =
+		entry ? realloc(changes, (change_count + 1) * sizeof(*changes)) : NULL;
 
-	while (*link)
-		link = &(*link)->next;
-	*link = entry ? calloc(1, sizeof(**link)) : NULL;
-	if (*link)
-		(*link)->ours = entry;
-	return *link != NULL;
+	if (!larger)
+		return false;
+	changes = larger;
+	changes[change_count++].ours = entry;
+	return true;
 }
 
 static bool same_name(const char *a, const char *b)
@@ -67,19 +68,23 @@ static bool same_name(const char *a, const char *b)
 	return strncmp(a, b, strcspn(a, "=") + 1) == 0;
 }
 
-/* A copy of the environment, with room to grow. */
-static struct kept_array *draft_new(size_t room)
+static size_t count_entries(char *const *entries)
 {
-	char **current = environ;
-	struct kept_array *draft;
 	size_t count = 0;
 
-	while (current && current[count])
+	while (entries && entries[count])
 		count++;
-	draft = calloc(1, sizeof(*draft) + (count + room + 1) * sizeof(char *));
-	for (size_t i = 0; draft && i < count && current[i]; i++)
-		draft->entries[draft->count++] = current[i];
-	return draft;
+	return count;
+}
+
+/* Changes if an entry is added, replaced or removed. */
+static uintptr_t fingerprint(char *const *entries)
+{
+	uintptr_t sum = (uintptr_t)entries;
+
+	for (; entries && *entries; entries++)
+		sum = sum * 31 + (uintptr_t)*entries;
+	return sum;
 }
 
 /* A late reader of such an array sees each variable in its place, with one value or the other. */
@@ -96,80 +101,95 @@ static bool has_same_shape(const struct kept_array *array, const struct kept_arr
 	return true;
 }
 
-static void draft_publish(struct kept_array *draft)
+static char **keep_array(struct kept_array *draft)
 {
 	struct kept_array *array = kept_arrays;
 
-	while (array && !has_same_shape(array, draft))
+	while (array && (array->entries == environ || !has_same_shape(array, draft)))
 		array = array->next;
-	if (array) {
-		for (size_t i = 0; i < draft->count; i++)
-			__atomic_store_n(&array->entries[i], draft->entries[i], __ATOMIC_RELEASE);
-		free(draft);
-	} else {
-		array = draft;
-		array->next = kept_arrays;
-		kept_arrays = array;
+	if (!array) {
+		draft->next = kept_arrays;
+		kept_arrays = draft;
+		return draft->entries;
 	}
-	__atomic_store_n(&environ, array->entries, __ATOMIC_RELEASE);
+	for (size_t i = 0; i < draft->count; i++)
+		__atomic_store_n(&array->entries[i], draft->entries[i], __ATOMIC_RELEASE);
+	free(draft);
+	return array->entries;
+}
+
+/* Publishes an edited copy. libc's lock is out of reach, so we start over if setenv got between. */
+static bool replace(size_t (*edit)(char **entries, size_t count))
+{
+	for (;;) {
+		char **source = environ;
+		const uintptr_t before = fingerprint(source);
+		const size_t count = count_entries(source);
+		struct kept_array *draft =
+			calloc(1, sizeof(*draft) + (count + change_count + 1) * sizeof(char *));
+		char **edited;
+
+		if (!draft)
+			return false;
+		if (count)
+			memcpy(draft->entries, source, count * sizeof(char *));
+		draft->count = edit(draft->entries, count_entries(draft->entries));
+		edited = keep_array(draft);
+		if (fingerprint(environ) == before &&
+		    __atomic_compare_exchange_n(&environ, &source, edited, false, __ATOMIC_RELEASE,
+						__ATOMIC_RELAXED))
+			return true;
+	}
+}
+
+static size_t apply_changes(char **entries, size_t count)
+{
+	for (struct change *change = changes + published_count; change < changes + change_count;
+	     change++) {
+		size_t i = 0;
+
+		while (i < count && !same_name(change->ours, entries[i]))
+			i++;
+		change->original = entries[i];
+		entries[i] = change->ours;
+		count += i == count;
+	}
+	return count;
 }
 
 bool environment_publish(void)
 {
-	struct kept_array *draft;
-	size_t room = 0;
-
-	for (const struct change *change = changes; change; change = change->next)
-		room++;
-	draft = draft_new(room);
-	if (!draft)
+	if (!replace(apply_changes))
 		return false;
-
-	for (struct change *change = changes; change; change = change->next) {
-		size_t i = 0;
-
-		if (change->published)
-			continue;
-		while (i < draft->count && !same_name(change->ours, draft->entries[i]))
-			i++;
-		change->original = draft->entries[i];
-		change->published = true;
-		draft->entries[i] = change->ours;
-		draft->count += i == draft->count;
-	}
-	draft_publish(draft);
+	published_count = change_count;
 	return true;
 }
 
-static void undo(struct kept_array *draft, const struct change *change)
+/* Last to first, in case a variable was set twice. */
+static size_t undo_changes(char **entries, size_t count)
 {
-	for (size_t i = 0; i < draft->count; i++) {
-		if (draft->entries[i] != change->ours)
-			continue;
-		if (change->original)
-			draft->entries[i] = change->original;
-		else
-			memmove(draft->entries + i, draft->entries + i + 1,
-				(draft->count-- - i) * sizeof(char *));
-		return;
+	for (size_t undone = published_count; undone-- > 0;) {
+		size_t i = 0;
+
+		while (i < count && entries[i] != changes[undone].ours)
+			i++;
+		if (i < count && changes[undone].original)
+			entries[i] = changes[undone].original;
+		else if (i < count)
+			memmove(entries + i, entries + i + 1, (count-- - i) * sizeof(char *));
 	}
+	return count;
 }
 
 void environment_restore(void)
 {
-	struct kept_array *draft = changes ? draft_new(0) : NULL;
+	if (published_count)
+		replace(undo_changes);
+	change_count = published_count = 0;
+}
 
-	/* Last to first, in case a variable was set twice. */
-	while (changes) {
-		struct change **last = &changes;
-
-		while ((*last)->next)
-			last = &(*last)->next;
-		if (draft && (*last)->published)
-			undo(draft, *last);
-		free(*last);
-		*last = NULL;
-	}
-	if (draft)
-		draft_publish(draft);
+void environment_restore_in_place(void)
+{
+	undo_changes(environ, count_entries(environ));
+	change_count = published_count = 0;
 }

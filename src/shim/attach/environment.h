@@ -12,3 +12,6 @@ bool environment_publish(void);
 
 /* Puts back what was there, except where the program has set a variable itself since. */
 void environment_restore(void);
+
+/* The same for a child in its fork handler, where the allocator may still be locked. */
+void environment_restore_in_place(void);

@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/attach-protocol.h"
@@ -24,7 +26,8 @@ static bool started;
 
 bool attach_is_opted_in(const struct settings *settings)
 {
-	return settings_flag(settings, SETTING_TOOL_ATTACH, ATTACH_BY_DEFAULT);
+	return settings_flag(settings, SETTING_TOOL_ATTACH,
+			     ATTACH_BY_DEFAULT && !getauxval(AT_SECURE));
 }
 
 static bool start_listening(void)
@@ -48,20 +51,31 @@ static bool start_listening(void)
 	return false;
 }
 
+/* The first thread lingers as a zombie, which has no executable. A process must be able to end. */
+static bool is_last_thread(void)
+{
+	struct stat threads;
+
+	return access("/proc/self/exe", F_OK) != 0 && errno == ENOENT &&
+	       stat("/proc/self/task", &threads) == 0 && threads.st_nlink == 2 + 2;
+}
+
 static void *park(UNUSED void *data)
 {
-	prctl(PR_SET_NAME, PARKED_THREAD_NAME);
-	for (;;) {
-		int ready = channel_wait(&listener);
+	int ready;
 
+	prctl(PR_SET_NAME, PARKED_THREAD_NAME);
+	while ((ready = channel_wait(&listener)) != 0 || !is_last_thread()) {
 		if (ready > 0)
 			worker_start_for_listener(&listener);
 		if (ready >= 0)
 			continue;
-		/* The host has closed every descriptor, as daemons do. */
+		/* The host has closed every descriptor, as daemons do. Let it reopen 0 to 2 first.
+		 */
 		channel_close(&listener);
-		while (!start_listening())
+		do
 			sleep(1);
+		while (!start_listening());
 	}
 	return NULL;
 }

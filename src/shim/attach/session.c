@@ -1,5 +1,6 @@
 #include "shim/attach/session.h"
 
+#include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -11,6 +12,7 @@
 #include "shim/builtin-host.h"
 #include "shim/delivery.h"
 #include "shim/startup.h"
+#include "shim/tool-loader.h"
 
 enum {
 	VARIABLES_MAX = 4096
@@ -73,7 +75,7 @@ static bool stage_environment(struct beginning *beginning)
 static bool start_on_builtin_host(struct attach_reply *reply)
 {
 	for (size_t i = 0; i < tools.count; i++) {
-		if (!builtin_host_can_attach(tools.members[i]))
+		if (!builtin_host_prepare_attach(tools.members[i]))
 			return reply_refuse(reply, ATTACH_BAD_TOOL,
 					    "%s has run in it since start-up; attach another tool",
 					    tool_path(tools.members[i]));
@@ -96,7 +98,8 @@ static bool start_on_builtin_host(struct attach_reply *reply)
 	return true;
 }
 
-static void wind_down(UNUSED void *data)
+/* Needs no turn: a tool may take long over its output, and registrations go on meanwhile. */
+static void wind_down(void)
 {
 	for (size_t i = 0; i < hosted_count; i++)
 		builtin_host_detach(tools.members[i]);
@@ -112,21 +115,29 @@ static void begin_with_turn(void *data)
 	if (!stage_environment(beginning) ||
 	    !tool_set_load(&tools, beginning->tools, beginning->request, reply) ||
 	    !(tools.needs_sdk ? amd_route_prepare(&tools, reply) : start_on_builtin_host(reply)))
-		wind_down(NULL);
+		wind_down();
 }
 
-static void wind_down_with_turn(void)
+/* Perl before 5.38 takes any array but its first for its own, and frees it and all that is in it.
+ */
+static bool host_owns_environment(void)
 {
-	while (delivery_with_turn(wind_down, NULL) == TURN_BUSY)
-		;
+	const bool *leaves_it_to_libc = unguarded_symbol(RTLD_DEFAULT, "PL_use_safe_putenv");
+
+	return leaves_it_to_libc && !*leaves_it_to_libc;
 }
 
 static bool begin(const struct session_request *request, struct attach_reply *reply)
 {
 	struct beginning beginning = { request, reply, request->tools };
-	enum turn_result turn = loader_is_usable() ? delivery_with_turn(begin_with_turn, &beginning)
-						   : TURN_ABANDONED;
+	enum turn_result turn;
 
+	if (host_owns_environment())
+		return reply_refuse(
+			reply, ATTACH_FAILED,
+			"this Perl cannot have its environment changed; name the tool at start-up");
+	turn = loader_is_usable() ? delivery_with_turn(begin_with_turn, &beginning)
+				  : TURN_ABANDONED;
 	if (turn == TURN_ABANDONED)
 		return reply_refuse(
 			reply, ATTACH_FAILED,
@@ -135,7 +146,7 @@ static bool begin(const struct session_request *request, struct attach_reply *re
 		return reply_refuse(reply, ATTACH_FAILED,
 				    "it is busy starting another tool; try again");
 	if (reply->verdict == ATTACH_DONE && tools.needs_sdk && !amd_route_attach(&tools, reply))
-		wind_down_with_turn();
+		wind_down();
 	return reply->verdict == ATTACH_DONE;
 }
 
@@ -173,8 +184,8 @@ void session_end(uint64_t number)
 	if (phase == ATTACHED && number == last_number) {
 		phase = CHANGING;
 		if (tools.needs_sdk)
-			amd_route_detach();
-		wind_down_with_turn();
+			amd_route_detach(&tools);
+		wind_down();
 		reason_record(REASON_DETACHED, 0, tool_path(tools.members[0]), NULL, NULL);
 		set_attacher(0);
 		phase = IDLE;
@@ -220,7 +231,7 @@ void session_after_fork(void)
 	for (size_t i = 0; i < hosted_count; i++)
 		builtin_host_abandon(tools.members[i]);
 	hosted_count = 0;
-	environment_restore();
+	environment_restore_in_place();
 	set_attacher(0);
 	phase = IDLE;
 }

@@ -1,6 +1,7 @@
 #include "shim/attach/tool-set.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/finder.h"
 #include "base/tool-list.h"
@@ -13,19 +14,39 @@ struct loading {
 };
 
 /*
- * The loader takes a name that it has seen for the same library, and descriptor numbers recur. So
- * each path is made unlike all before it, with a count spelt in "/" and "./".
+ * The loader takes a name that it has seen for the same library, whatever file has the name now.
+ * This makes a path unlike all before it, with a count spelt in "/" and "./" before its last part.
  */
-static const char *path_of_passed_file(int fd, char *path, size_t size)
+static struct tool *open_afresh(struct finder_request *request, const char *path)
 {
 	static uint32_t count;
-	size_t length = (size_t)snprintf(path, size, "/proc/self/fd/");
+	const char *file = path_basename(path);
+	char fresh[PATH_MAX + 2 * 32];
+	char *end = fresh;
+	struct tool *tool;
 
+	end += span_copy((struct span){ path, file - path }, fresh, PATH_MAX) ? file - path : 0;
 	for (uint32_t bits = ++count; bits; bits >>= 1)
-		length +=
-			(size_t)snprintf(path + length, size - length, "%s", bits & 1 ? "./" : "/");
-	snprintf(path + length, size - length, "%d", fd);
-	return path;
+		end = stpcpy(end, bits & 1 ? "./" : "/");
+	span_copy(span_of(file), end, fresh + sizeof(fresh) - end);
+	request->name = fresh;
+	tool = tool_loader_open(request);
+	request->name = NULL;
+	return tool;
+}
+
+/* Its author may have rebuilt it since the last attach. */
+static struct tool *open_current(struct finder_request *request)
+{
+	struct tool *tool = tool_loader_open(request);
+	struct stat file;
+
+	if (!tool || request->name[0] != '/' || stat(request->name, &file) != 0)
+		return tool;
+	if (tool->inode && tool->inode != file.st_ino)
+		return open_afresh(request, request->name);
+	tool->inode = file.st_ino;
+	return tool;
 }
 
 static bool add(struct loading *loading, struct tool *tool)
@@ -65,15 +86,16 @@ static bool load_item(const char *item, bool last_try, void *data)
 	};
 	size_t file = item[0] == ATTACH_PASSED_FILE ? (size_t)(item[1] - '0') : SIZE_MAX;
 	struct tool *tool;
-	char path[96];
+	char path[32];
 
 	if (loading->reply->verdict != ATTACH_DONE)
 		return true;
-	if (file < loading->request->file_count)
-		request.name =
-			path_of_passed_file(loading->request->files[file], path, sizeof(path));
-
-	tool = tool_loader_open(&request);
+	if (file < loading->request->file_count) {
+		snprintf(path, sizeof(path), "/proc/self/fd/%d", loading->request->files[file]);
+		tool = open_afresh(&request, path);
+	} else {
+		tool = open_current(&request);
+	}
 	if (tool)
 		add(loading, tool);
 	else if (last_try)

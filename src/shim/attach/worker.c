@@ -148,6 +148,17 @@ static void *serve(void *data)
 	return NULL;
 }
 
+/* A process that could become another user again is not the peer's alone. */
+static bool may_attach(uid_t peer)
+{
+	uid_t real;
+	uid_t effective;
+	uid_t saved;
+
+	return peer == 0 || (getresuid(&real, &effective, &saved) == 0 && peer == real &&
+			     peer == effective && peer == saved);
+}
+
 void worker_start_for_listener(const struct channel *listener)
 {
 	struct worker *worker = calloc(1, sizeof(*worker));
@@ -159,8 +170,7 @@ void worker_start_for_listener(const struct channel *listener)
 		return;
 	}
 	read_peer(worker);
-	if (worker->peer.uid != 0 &&
-	    (worker->peer.uid != getuid() || worker->peer.uid != geteuid()))
+	if (!may_attach(worker->peer.uid))
 		reply_refuse(&reply, ATTACH_FORBIDDEN,
 			     "it belongs to another user; attach as that user, or as root");
 	else if (thread_start_quietly(serve, worker))
