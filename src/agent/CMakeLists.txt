@@ -7,7 +7,7 @@ add_library(rocreg-agent-core OBJECT
   calls.c call-fast.c call-slow.c trampoline.S frames.c sites.c markers.c pause.c
   runtime-tables.c runtime-exports.c slot-names.c
   tasks.c sampler.c cpu-alarm.c hidden-signal.c signal-stack.c stack-ring.c sample-mode.c
-  causal/mode.c causal/names.c causal/delays.c causal/hits.c causal/points.c
+  causal/mode.c causal/names.c causal/delays.c causal/savings.c causal/hits.c causal/points.c
   causal/runtime-calls.c causal/waits.c causal/openmp.c
 )
 target_compile_options(rocreg-agent-core PRIVATE -fvisibility=hidden)

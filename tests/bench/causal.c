@@ -26,6 +26,7 @@ struct scene {
 
 static const struct scene scenes[] = {
 	{ "barrier", { "slow", "fast" }, { 10, 20, 30, 50, 80 }, 18, false },
+	{ "fine-barrier", { "slow", "fast" }, { 20, 60 }, 7, false },
 	{ "lock", { "inside", "outside" }, { 20, 60 }, 7, false },
 	{ "fine-lock", { "inside", "outside" }, { 20, 60 }, 7, false },
 	{ "pipeline", { "consume", "produce" }, { 20, 60 }, 7, false },

@@ -6,7 +6,7 @@ static void delays_cross_every_kind_of_wait(UNUSED void **state)
 	struct outcome outcome = must_run(CAUSAL "-e -s 0 -- \"$FIXTURES/causal-accounting\"");
 
 	assert_lacks(outcome.out, "FAILED");
-	assert_in_range(count_occurrences(outcome.out, "ok "), 48, 49);
+	assert_in_range(count_occurrences(outcome.out, "ok "), 49, 50);
 }
 
 /* The first run is the baseline, and the second has the speed-up of 40%. */

@@ -101,23 +101,24 @@ void delays_pay(void)
 	}
 }
 
-uint64_t delays_wait_begin(enum activity activity)
+struct wait delays_wait_begin(enum activity activity)
 {
 	delays_settle();
 	if (account.activity != ACTIVITY_PAYING)
 		activity_set(activity);
-	return board_delay(causal_board);
+	return (struct wait){ board_time(), board_delay(causal_board) };
 }
 
-void delays_wait_end(uint64_t begun, bool woken)
+void delays_wait_end(struct wait begun, bool woken)
 {
 	/* A signal handler of the program's has interrupted a pause. */
 	if (account.activity == ACTIVITY_PAYING)
 		return;
 
 	uint64_t delay = board_delay(causal_board);
-	if (woken && delay > begun && account.call_depth == 0) {
-		uint64_t credited = account.delay + (delay - begun);
+	if (woken && delay > begun.delay && account.call_depth == 0) {
+		uint64_t grown = delay - begun.delay, waited = board_time() - begun.time;
+		uint64_t credited = account.delay + (grown < waited ? grown : waited);
 
 		delays_forgive(credited < delay ? credited : delay);
 	}

@@ -26,6 +26,10 @@ struct account {
 	bool awaits_device;
 };
 
+struct wait {
+	uint64_t time, delay;
+};
+
 #pragma GCC visibility push(hidden)
 
 extern THREAD_LOCAL struct account account;
@@ -48,10 +52,13 @@ uint64_t delays_owed(void);
 void delays_pay(void);
 
 /* Settles up, and returns what delays_wait_end() needs. */
-uint64_t delays_wait_begin(enum activity activity);
+struct wait delays_wait_begin(enum activity activity);
 
-/* A thread that another one has `woken` is let off the delay that came up meanwhile. */
-void delays_wait_end(uint64_t begun, bool woken);
+/*
+ * A thread that another one has `woken` is let off the delay that came up meanwhile, though by no
+ * more than it has waited.
+ */
+void delays_wait_end(struct wait begun, bool woken);
 
 /* Lets the calling thread off any debt up to `delay`. */
 void delays_forgive(uint64_t delay);

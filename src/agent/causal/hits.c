@@ -1,5 +1,5 @@
 /* Each sample: is it in the selected code? Is the thread in debt? rocreg also gets to see it. */
-#include "agent/causal/delays.h"
+#include "agent/causal/savings.h"
 #include "base/macro.h"
 
 #define MODULES_CACHED 4096
@@ -125,8 +125,12 @@ void hits_take_sample(const struct sample *sample)
 		delays_forgive(board_delay(causal_board));
 		return;
 	}
-	if (sample_post(sample, setting.range_count))
-		delays_save(sample->nanoseconds * setting.percent / 100);
-	if (activity == ACTIVITY_RUNNING)
+
+	uint64_t hit = sample_post(sample, setting.range_count) ? sample->nanoseconds : 0;
+	if (activity == ACTIVITY_RUNNING && account.call_depth == 0) {
+		savings_sample(setting, hit);
 		delays_pay();
+	} else if (hit) {
+		delays_save(hit * setting.percent / 100);
+	}
 }

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "agent/causal/delays.h"
+#include "agent/causal/savings.h"
 #include "agent/runtime-exports.h"
 #include "agent/session.h"
 #include "base/macro.h"
@@ -35,6 +35,7 @@ static void task_creating(struct task *child)
 {
 	struct inheritance *inheritance = child->state;
 
+	leg_end();
 	delays_settle();
 	inheritance->delay = account.delay;
 	inheritance->exempt =
@@ -55,7 +56,9 @@ static void task_started(struct task *task)
 static void task_ending(UNUSED struct task *task)
 {
 	/* If it is still waiting, it has been cancelled, by a thread that had paid. */
-	delays_wait_end(account.delay, account.activity != ACTIVITY_RUNNING);
+	savings_flush();
+	delays_wait_end((struct wait){ .delay = account.delay },
+			account.activity != ACTIVITY_RUNNING);
 }
 
 static const struct task_observer task_observer = {
@@ -109,6 +112,7 @@ static int causal_start(void)
 
 static void causal_exiting(void)
 {
+	savings_flush();
 	delays_settle();
 	runtime_calls_exiting();
 	STORE(causal_board->last_wake[CHANNEL_DESCRIPTOR], board_time());
@@ -117,6 +121,7 @@ static void causal_exiting(void)
 
 static void causal_forked(void)
 {
+	savings = (struct savings){ 0 };
 	runtime_calls_forked();
 	tasks_forked();
 }

@@ -2,7 +2,7 @@
  * libgomp starts and ends a parallel region with futex calls of its own, which no wrapper sees. So
  * the region's body is wrapped instead. waits.c has OpenMP's barriers and locks.
  */
-#include "agent/causal/delays.h"
+#include "agent/causal/savings.h"
 #include "agent/imports.h"
 #include "base/macro.h"
 
@@ -20,18 +20,22 @@ static void region_run(void *argument)
 	const struct region *region = argument;
 
 	delays_forgive(region->delay);
+	leg_begin((uintptr_t)region->body);
 	region->body(region->data);
+	leg_end();
 	delays_settle();
 }
 
 static void parallel(parallel_t *start, PARAMETERS)
 {
+	leg_end();
 	delays_settle();
 
 	struct region region = { body, data, account.delay };
 	start(region_run, &region, a, b, c, d, e, f);
 	if (account.call_depth == 0)
 		delays_forgive(board_delay(causal_board));
+	leg_begin((uintptr_t)body + 1);
 }
 
 #define WRAPPED(X)                                 \

@@ -4,7 +4,7 @@
 
 #include <rocreg/progress.h>
 
-#include "agent/causal/delays.h"
+#include "agent/causal/savings.h"
 #include "base/macro.h"
 
 #define NAME_LIMIT 512
@@ -28,7 +28,7 @@ EXPORT void _coz_post_block(int woken);
 /* Stands for any point that the board has no room for. */
 static struct board_point nowhere;
 
-static THREAD_LOCAL uint64_t own_wait_begun;
+static THREAD_LOCAL struct wait own_wait_begun;
 static THREAD_LOCAL uint16_t pushed[PUSH_LIMIT];
 static THREAD_LOCAL uint32_t push_depth;
 
@@ -54,6 +54,7 @@ static struct board_point *point_of(uint16_t handle)
 
 static void point_visit(struct board_point *point, int event)
 {
+	leg_end();
 	delays_settle();
 	if (event != ROCREG_EVENT_PROGRESS) {
 		uint64_t stamp = FLIGHT_STAMP(board_time() - account.delay);
@@ -65,24 +66,32 @@ static void point_visit(struct board_point *point, int event)
 	else
 		ADD(point->departures.count, 1);
 	board_notice_progress(causal_board);
+	if (event != ROCREG_EVENT_PROGRESS)
+		leg_begin((uintptr_t)point + (uintptr_t)event);
 }
 
 void _coz_add_delays(void)
 {
-	if (causal_board)
-		delays_settle();
+	if (!causal_board)
+		return;
+	leg_end();
+	delays_settle();
 }
 
 void _coz_pre_block(void)
 {
-	if (causal_board)
-		own_wait_begun = delays_wait_begin(ACTIVITY_SPINNING);
+	if (!causal_board)
+		return;
+	leg_end();
+	own_wait_begun = delays_wait_begin(ACTIVITY_SPINNING);
 }
 
 void _coz_post_block(int woken)
 {
-	if (causal_board)
-		delays_wait_end(own_wait_begun, woken);
+	if (!causal_board)
+		return;
+	delays_wait_end(own_wait_begun, woken);
+	leg_begin((uintptr_t)__builtin_return_address(0));
 }
 
 struct board_counter *_coz_get_counter(int type, const char *name)

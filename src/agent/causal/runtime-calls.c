@@ -4,7 +4,7 @@
  */
 #include <fnmatch.h>
 
-#include "agent/causal/delays.h"
+#include "agent/causal/savings.h"
 #include "base/macro.h"
 
 /* A wait that returns sooner found the device done. */
@@ -151,6 +151,7 @@ static uint64_t call_enter(uint32_t tag)
 
 	if (account.call_depth == 0 && !account.exempt) {
 		delays_join();
+		leg_end();
 		delays_settle();
 		if (role == ROLE_SUBMIT || role == ROLE_COLLECTIVE)
 			submit_note(role);
@@ -194,6 +195,7 @@ static void call_leave(uint32_t tag, uint64_t entered)
 	self.ramp = 0;
 	account.awaits_device = false;
 	delays_settle();
+	leg_begin(tag);
 }
 
 const struct call_observer runtime_call_observer = {

@@ -1,9 +1,10 @@
 /* The functions through which threads wait for and wake each other. */
 #include <errno.h>
 #include <linux/futex.h>
+#include <pthread.h>
 #include <sys/syscall.h>
 
-#include "agent/causal/delays.h"
+#include "agent/causal/savings.h"
 #include "agent/imports.h"
 #include "base/macro.h"
 
@@ -26,7 +27,7 @@ static long wake(call_t *call, PARAMETERS)
 
 static long wait_while(enum activity activity, bool may_time_out, call_t *call, PARAMETERS)
 {
-	uint64_t begun = delays_wait_begin(activity);
+	struct wait begun = delays_wait_begin(activity);
 	long result = call(ARGUMENTS);
 
 	delays_wait_end(begun, !may_time_out || (int)result == 0);
@@ -36,6 +37,15 @@ static long wait_while(enum activity activity, bool may_time_out, call_t *call, 
 static long block(call_t *call, PARAMETERS)
 {
 	return wait_while(ACTIVITY_WAITING, false, call, ARGUMENTS);
+}
+
+/* Most locks are free, and then nobody needs the time. */
+static long mutex_lock(call_t *call, PARAMETERS)
+{
+	delays_settle();
+
+	int result = pthread_mutex_trylock((pthread_mutex_t *)a);
+	return result == EBUSY ? block(call, ARGUMENTS) : result;
 }
 
 static long spin(call_t *call, PARAMETERS)
@@ -52,7 +62,7 @@ static long timed(call_t *call, PARAMETERS)
 /* The clock is not held back, so a sleeper has all of its delay still to pay. */
 static long doze(call_t *call, PARAMETERS)
 {
-	uint64_t begun = delays_wait_begin(ACTIVITY_WAITING);
+	struct wait begun = delays_wait_begin(ACTIVITY_WAITING);
 	long result = call(ARGUMENTS);
 
 	delays_wait_end(begun, false);
@@ -69,12 +79,14 @@ static void timespec_add(struct timespec *time, uint64_t nanoseconds)
 /* Paying after a time-out would hold the mutex meanwhile, so the wait goes on for that long. */
 static long condition_wait_until(call_t *call, long *arguments, size_t deadline_index)
 {
-	uint64_t begun = delays_wait_begin(ACTIVITY_WAITING), debt;
+	struct wait begun = delays_wait_begin(ACTIVITY_WAITING);
 	long result = call(arguments[0], arguments[1], arguments[2], arguments[3], 0, 0);
 	struct timespec deadline;
 
 	for (int i = 0; (int)result == ETIMEDOUT && i < TIMEOUT_EXTENSIONS; i++) {
-		if (!(debt = delays_owed()))
+		uint64_t debt = delays_owed();
+
+		if (debt == 0)
 			break;
 
 		uint64_t start = board_time();
@@ -110,42 +122,43 @@ static long signal_send(call_t *call, PARAMETERS)
 /* A timer or an outsider may send the signal, and then the wait was as good as a sleep. */
 static long signal_wait(call_t *call, PARAMETERS)
 {
-	uint64_t begun = delays_wait_begin(ACTIVITY_WAITING), start = board_time();
+	struct wait begun = delays_wait_begin(ACTIVITY_WAITING);
 	long result = call(ARGUMENTS);
 	bool timed_out = (int)result < 0 && errno == EAGAIN;
 
-	delays_wait_end(begun, !timed_out && LOAD(causal_board->last_wake[CHANNEL_SIGNAL]) > start);
+	delays_wait_end(begun,
+			!timed_out && LOAD(causal_board->last_wake[CHANNEL_SIGNAL]) > begun.time);
 	return result;
 }
 
 /* Either end of a pipe or socket may wait for the other, or for the world outside. */
 static long transfer(call_t *call, PARAMETERS)
 {
-	uint64_t begun = delays_wait_begin(ACTIVITY_WAITING), start = board_time();
+	struct wait begun = delays_wait_begin(ACTIVITY_WAITING);
 
-	STORE(causal_board->last_wake[CHANNEL_DESCRIPTOR], start);
+	STORE(causal_board->last_wake[CHANNEL_DESCRIPTOR], begun.time);
 
 	long result = call(ARGUMENTS);
 	uint64_t other = LOAD(causal_board->last_wake[CHANNEL_DESCRIPTOR]);
-	delays_wait_end(begun, other > start && board_time() - other < DESCRIPTOR_WAKE_NS);
+	delays_wait_end(begun, other > begun.time && board_time() - other < DESCRIPTOR_WAKE_NS);
 	return result;
 }
 
 /* With nothing ready, the time has run out. */
 static long watch(call_t *call, PARAMETERS)
 {
-	uint64_t begun = delays_wait_begin(ACTIVITY_WAITING), start = board_time();
+	struct wait begun = delays_wait_begin(ACTIVITY_WAITING);
 	long result = call(ARGUMENTS);
 	uint64_t other = LOAD(causal_board->last_wake[CHANNEL_DESCRIPTOR]);
 
-	delays_wait_end(begun, (int)result > 0 && other > start &&
+	delays_wait_end(begun, (int)result > 0 && other > begun.time &&
 				       board_time() - other < DESCRIPTOR_WAKE_NS);
 	return result;
 }
 
 /* clang-format off */
 #define WRAPPED(X) \
-	X(block, pthread_mutex_lock) X(timed, pthread_mutex_timedlock) \
+	X(mutex_lock, pthread_mutex_lock) X(timed, pthread_mutex_timedlock) \
 	X(timed, pthread_mutex_clocklock) X(wake, pthread_mutex_trylock) \
 	X(wake, pthread_mutex_unlock) \
 	X(block, pthread_cond_wait) X(condition_timed, pthread_cond_timedwait) \
@@ -189,11 +202,14 @@ static long watch(call_t *call, PARAMETERS)
 	X(wake, __kmpc_for_static_fini)
 /* clang-format on */
 
-#define DEFINE_WRAPPER(treatment, name)                   \
-	static call_t *real_##name;                       \
-	static long wrapped_##name(PARAMETERS)            \
-	{                                                 \
-		return treatment(real_##name, ARGUMENTS); \
+#define DEFINE_WRAPPER(treatment, name)                            \
+	static call_t *real_##name;                                \
+	static long wrapped_##name(PARAMETERS)                     \
+	{                                                          \
+		leg_end();                                         \
+		long result = treatment(real_##name, ARGUMENTS);   \
+		leg_begin((uintptr_t)__builtin_return_address(0)); \
+		return result;                                     \
 	}
 WRAPPED(DEFINE_WRAPPER)
 
@@ -208,12 +224,16 @@ static long futex(PARAMETERS)
 static long wrapped_syscall(long number, PARAMETERS)
 {
 	int operation = (int)b & FUTEX_CMD_MASK;
+	bool waits = operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET ||
+		     operation == FUTEX_LOCK_PI;
 
 	if (number != SYS_futex)
 		return real_syscall(number, ARGUMENTS);
-	if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET || operation == FUTEX_LOCK_PI)
-		return timed(futex, ARGUMENTS);
-	return wake(futex, ARGUMENTS);
+	leg_end();
+
+	long result = waits ? timed(futex, ARGUMENTS) : wake(futex, ARGUMENTS);
+	leg_begin((uintptr_t)__builtin_return_address(0));
+	return result;
 }
 
 void waits_wrap(void)
