@@ -6,10 +6,12 @@
 #include "report/text.h"
 
 #define BLIND_WAITS_TOLERATED 5
+#define VISITS_NEEDED 15
 /* With this much time on the CPU, the absence of samples in some code means something. */
 #define ENOUGH_TIME_NS 2e7
 
-static bool explain_points(const struct conductor *conductor)
+/* Returns the most visits that a point has had. */
+static uint64_t explain_points(const struct conductor *conductor)
 {
 	const struct meter_point *busiest = NULL, *other = NULL;
 	uint64_t most = 0;
@@ -33,7 +35,7 @@ static bool explain_points(const struct conductor *conductor)
 		run_add_note(
 			conductor->run,
 			"no progress points were reached: put ROCREG_PROGRESS() from <rocreg/progress.h>, COZ_PROGRESS or a ROCTx mark where a unit of work ends, or use --end-to-end");
-	return busiest;
+	return most;
 }
 
 static bool is_matched(const struct survey *survey, const char *item,
@@ -83,13 +85,15 @@ static void explain_binaries(struct run *run, const struct survey *survey)
 }
 
 /* Returns whether there was anything to try. */
-static bool explain_candidates(const struct conductor *conductor)
+static bool explain_candidates(const struct conductor *conductor, uint64_t visits)
 {
 	const struct survey *survey = conductor->survey;
 	const struct scope *scope = survey->candidates.scope;
 	struct run *run = conductor->run;
 
-	if (survey->total < ENOUGH_TIME_NS && (double)run->duration < 10 * ENOUGH_TIME_NS)
+	bool is_short = (double)run->duration < 10 * ENOUGH_TIME_NS ||
+			(visits > 0 && visits < VISITS_NEEDED);
+	if (survey->total < ENOUGH_TIME_NS && is_short)
 		return true;
 	explain_binaries(run, survey);
 	if (!scope->by_line)
@@ -128,8 +132,9 @@ static void explain_machine(const struct conductor *conductor)
 void explain_run(const struct conductor *conductor)
 {
 	struct run *run = conductor->run;
-	bool has_points = conductor->only_watch || explain_points(conductor);
-	bool has_candidates = explain_candidates(conductor);
+	uint64_t visits = conductor->only_watch ? 0 : explain_points(conductor);
+	bool has_points = conductor->only_watch || visits > 0;
+	bool has_candidates = explain_candidates(conductor, visits);
 
 	if (LOAD(conductor->board->points_refused))
 		run_add_note(

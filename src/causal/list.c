@@ -1,10 +1,11 @@
 #include "causal/list.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "causal/code.h"
 #include "elf/elf-file.h"
-#include "report/table.h"
+#include "report/text.h"
 
 struct entry {
 	const char *name;
@@ -124,25 +125,28 @@ static int entry_compare(const void *left, const void *right)
 	return strcmp(a->kind, b->kind) ? strcmp(a->kind, b->kind) : strverscmp(a->name, b->name);
 }
 
+/* Not a table, which would cut long names short: they are for pasting into options. */
+static void entries_print(const GList *entries, bool eligible)
+{
+	puts(eligible ? "Eligible:" : "\nLeft out:");
+	for (const GList *item = entries; item; item = item->next) {
+		const struct entry *entry = item->data;
+		g_autofree char *name = text_printable(entry->name);
+
+		if (eligible && !entry->left_out)
+			printf("  %-8s  %s\n", entry->kind, name);
+		else if (!eligible && entry->left_out)
+			printf("  %-8s  %s  (%s)\n", entry->kind, name, entry->left_out);
+	}
+}
+
 static void listing_print(const struct listing *listing)
 {
 	g_autoptr(GList) entries =
 		g_list_sort(g_hash_table_get_values(listing->entries), entry_compare);
-	g_autoptr(table_t) eligible = table_new("eligible", "name", NULL);
-	g_autoptr(table_t) others = table_new("left out", "because", "name", NULL);
 
-	for (GList *item = entries; item; item = item->next) {
-		const struct entry *entry = item->data;
-		struct table *table = entry->left_out ? others : eligible;
-
-		table_add(table, "%s", entry->kind);
-		if (entry->left_out)
-			table_add(table, "%s", entry->left_out);
-		table_add(table, "%s", entry->name);
-	}
-	table_print(eligible, stdout);
-	putchar('\n');
-	table_print(others, stdout);
+	entries_print(entries, true);
+	entries_print(entries, false);
 }
 
 bool list_print(const struct scope *scope, const char *program, GError **error)

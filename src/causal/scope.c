@@ -1,11 +1,10 @@
 #include "causal/scope.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/macro.h"
-
-#define FOR_EACH_ITEM(item, list) for (char **item = (list); (item) && *(item); (item)++)
 
 static bool is_glob(const char *item)
 {
@@ -30,8 +29,7 @@ void list_tidy(char ***list)
 {
 	GPtrArray *items = g_ptr_array_new();
 
-	FOR_EACH_ITEM(text, *list)
-	{
+	for (char **text = *list; text && *text; text++) {
 		const char *start = *text, *at = start;
 
 		/* The commas in f(int, int) and map<a, b> separate nothing. */
@@ -52,8 +50,7 @@ void list_tidy(char ***list)
 
 bool list_matches_text(char **list, const char *text)
 {
-	FOR_EACH_ITEM(item, list)
-	{
+	for (char **item = list; item && *item; item++) {
 		if (glob_matches(*item, text))
 			return true;
 	}
@@ -62,11 +59,23 @@ bool list_matches_text(char **list, const char *text)
 
 static void names_demangle(char **list)
 {
-	FOR_EACH_ITEM(item, list)
-	{
+	for (char **item = list; item && *item; item++) {
 		g_autofree char *given = *item;
 
 		*item = g_strdup(debuginfo_symbol_name(given));
+	}
+}
+
+/* A process knows its files by their real names. */
+static void links_follow(char **list)
+{
+	for (char **item = list; item && *item; item++) {
+		char *real = strchr(*item, '/') ? realpath(*item, NULL) : NULL;
+
+		if (real) {
+			g_free(*item);
+			*item = real;
+		}
 	}
 }
 
@@ -88,10 +97,11 @@ bool scope_prepare(struct scope *scope, GError **error)
 {
 	for (size_t i = 0; scope_list(scope, i); i++)
 		list_tidy(scope_list(scope, i));
+	links_follow(scope->binaries);
+	links_follow(scope->excluded_binaries);
 	names_demangle(scope->functions);
 	names_demangle(scope->excluded_functions);
-	FOR_EACH_ITEM(item, scope->lines)
-	{
+	for (char **item = scope->lines; item && *item; item++) {
 		const char *colon = strrchr(*item, ':');
 
 		if (!colon || colon == *item ||
@@ -173,8 +183,8 @@ static bool path_matches(const char *item, const char *path)
 			continue;
 		if (fnmatch(glob, at, FNM_LEADING_DIR) == 0 || streq(glob, at))
 			return true;
-		/* A library answers to its name without the version. */
-		if (g_str_has_suffix(glob, ".so") && starts_with(at, glob) && at[length] == '.')
+		/* A library answers to its name without the end of its version. */
+		if (strstr(glob, ".so") && starts_with(at, glob) && at[length] == '.')
 			return true;
 	}
 	return false;
@@ -187,8 +197,7 @@ bool line_matches(const char *item, const char *name)
 
 static bool any_matches(char **list, bool (*matches)(const char *, const char *), const char *text)
 {
-	FOR_EACH_ITEM(item, list)
-	{
+	for (char **item = list; item && *item; item++) {
 		if (text && matches(*item, text))
 			return true;
 	}
@@ -241,8 +250,7 @@ const char *scope_check_binary(const struct scope *scope, const char *path)
 bool scope_enters_binary(const struct scope *scope, const char *path)
 {
 	/* A function that is given by name is looked for in the system's binaries too. */
-	FOR_EACH_ITEM(item, scope->functions)
-	{
+	for (char **item = scope->functions; item && *item; item++) {
 		if (!is_glob(*item))
 			return !binary_check_always(scope, path);
 	}

@@ -7,6 +7,7 @@
 #include "report/text.h"
 
 #define TABLES_SHOWN 4
+#define PATH_WIDTH 60
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -28,6 +29,16 @@ static void heading_print(const struct ranking *ranking, FILE *file)
 	fprintf(file, ", from %u experiments. It would fall by:\n", ranking->experiments);
 }
 
+/* The table cuts long names at the end, which is the part of FILE:LINE that matters. */
+static void name_add(struct table *table, const char *name)
+{
+	const char *tail = name;
+
+	while (*name == '/' && strlen(tail) > PATH_WIDTH && strchr(tail + 1, '/'))
+		tail = strchr(tail + 1, '/');
+	table_add(table, "%s%s", tail == name ? "" : "...", tail);
+}
+
 static void ranking_print(const struct ranking *ranking, unsigned int rows, FILE *file)
 {
 	g_autofree char *gain = g_strdup_printf(">if %d%% faster", ranking->reference);
@@ -47,7 +58,7 @@ static void ranking_print(const struct ranking *ranking, unsigned int rows, FILE
 				  curve->best.speedup);
 		else
 			table_add(table, "-");
-		table_add(table, "%s", curve->selected);
+		name_add(table, curve->selected);
 	}
 	heading_print(ranking, file);
 	table_print(table, file);

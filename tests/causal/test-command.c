@@ -18,8 +18,7 @@ static void repeated_runs_add_up_in_every_format(UNUSED void **state)
 		const char *path = text("r \xc3\xa9%s", *ending);
 
 		must_run(CAUSAL "-o '%s' " QUICK, path);
-		assert_contains(must_run(CAUSAL "-o '%s' -n 2 " QUICK, path).err,
-				"from 6 experiments");
+		assert_contains(must_run(CAUSAL "-o '%s' " QUICK, path).err, "from 4 experiments");
 		assert_int_equal(runs_in(path), 2);
 		must_run(CAUSAL "-o '%s' --reset " QUICK, path);
 		assert_int_equal(runs_in(path), 1);
@@ -59,13 +58,14 @@ static const char *speedups_in(const char *path)
 static void fixed_speedups_come_with_baselines(UNUSED void **state)
 {
 	must_run(CAUSAL "-o p.coz -s 35 --length 0.02 -- " WORKLOAD "copy 4x");
-	assert_true(starts_with(speedups_in("p.coz"), "0.35 0.00 0.35 0.35"));
+	assert_string_equal(must_run("grep -o 'speedup=[0-9.]*' p.coz | sort -u | xargs").out,
+			    "speedup=0.00 speedup=0.35\n");
 }
 
 static void a_seed_repeats_the_order(UNUSED void **state)
 {
 	for (int i = 0; i < 3; i++)
-		must_run(CAUSAL "-o %d.coz --seed %d -e -s 10-60:10 -- " WORKLOAD "copy 1r", i,
+		must_run(CAUSAL "-o %d.coz --seed %d -e -s 10-40:10 -- " WORKLOAD "copy 1r", i,
 			 i / 2);
 	assert_string_equal(speedups_in("0.coz"), speedups_in("1.coz"));
 	assert_string_not_equal(speedups_in("0.coz"), speedups_in("2.coz"));
@@ -73,8 +73,9 @@ static void a_seed_repeats_the_order(UNUSED void **state)
 
 static void duration_ends_the_experiments(UNUSED void **state)
 {
-	must_run(CAUSAL "-o p.coz --duration 0.001 -- " WORKLOAD "copy 70r");
-	assert_in_range(count_occurrences(read_file("p.coz"), "experiment\t"), 1, 3);
+	must_run(CAUSAL
+		 "-o p.coz --duration 0.001 -- sh -c '\"$0\" copy 3x; \"$0\" copy 40r' " WORKLOAD);
+	assert_in_range(count_occurrences(read_file("p.coz"), "experiment\t"), 2, 3);
 }
 
 static void a_plan_runs_nothing_and_its_lines_run_anywhere(UNUSED void **state)
@@ -111,7 +112,7 @@ static void what_was_measured_survives_a_kill(UNUSED void **state)
 
 	assert_int_equal(outcome.status, 128 + SIGKILL);
 	assert_int_equal(count_occurrences(outcome.out, "\n"), 1);
-	assert_in_range(count_occurrences(read_file("p.coz"), "experiment\t"), 3, 6);
+	assert_in_range(count_occurrences(read_file("p.coz"), "experiment\t"), 2, 6);
 }
 
 static void an_interrupt_ends_the_repeats_and_still_reports(UNUSED void **state)

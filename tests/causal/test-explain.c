@@ -52,6 +52,11 @@ static void a_coarse_clock(UNUSED void **state)
 	check_reason("--timer -- " WORKLOAD "barrier 2x", "samples came from timers");
 }
 
+static void a_device_that_was_done_already(UNUSED void **state)
+{
+	check_reason("-e -s 90 --function hidden -- " WORKLOAD "brief-kernel 30r", "upper bound");
+}
+
 static void a_failing_command(UNUSED void **state)
 {
 	struct outcome outcome = run(CAUSAL "-e -n 3 -- sh -c 'echo ran; exit 7'");
@@ -64,8 +69,13 @@ static void a_failing_command(UNUSED void **state)
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
-		TEST(no_progress_points), TEST(no_debug_information), TEST(too_short_a_run),
-		TEST(nothing_in_scope),   TEST(a_busy_machine),       TEST(a_coarse_clock),
+		TEST(no_progress_points),
+		TEST(no_debug_information),
+		TEST(too_short_a_run),
+		TEST(nothing_in_scope),
+		TEST(a_busy_machine),
+		TEST(a_coarse_clock),
+		TEST(a_device_that_was_done_already),
 		TEST(a_failing_command),
 	};
 

@@ -78,11 +78,12 @@ static void every_byte_of_a_stretch_belongs_to_the_same_code(UNUSED void **state
 	assert_true(stretches > 200);
 }
 
-/* The row of --list that ends with `name`, with single spaces. */
+/* The row of --list for `name`, with single spaces. */
 static const char *row(const char *options, const char *name)
 {
-	return must_run(CAUSAL "--list %s -- " EXACT " | tr -s ' ' | grep -e '[ /]%s$'", options,
-			name)
+	return must_run(CAUSAL "--list %s -- " EXACT
+			       " | tr -s ' ' | cut -c 2- | grep -E '[ /]%s($| )'",
+			options, name)
 		.out;
 }
 
@@ -108,6 +109,9 @@ static void the_list_gives_each_reason(UNUSED void **state)
 	assert_contains(row("--binary libcausal-stand-in.so", "causal-exact"), "outside --binary");
 	assert_contains(row("--exclude-binary 'libcausal*'", "libcausal-stand-in.so"),
 			"--exclude-binary");
+	must_run("ln -s \"$FIXTURES/libcausal-stand-in.so\" link");
+	assert_string_equal(row("--binary ./link", "copier"), "function copier\n");
+	assert_string_equal(row("--binary libc.so", "qsort"), "function qsort\n");
 	assert_string_equal(row("--function qsort", "qsort"), "function qsort\n");
 }
 
