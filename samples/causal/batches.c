@@ -17,7 +17,7 @@ enum {
 };
 
 static pthread_barrier_t batch_done;
-static int parse_steps = 600, rank_steps = 750, checksum_steps = 1000;
+static int parse_steps = 450, rank_steps = 900, checksum_steps = 1000;
 static volatile uint64_t parsed[RECORDS], ranks[RECORDS], checksums[RECORDS];
 
 /* The loops stand in for real work. */

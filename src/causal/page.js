@@ -87,8 +87,8 @@ const curves = element("div", { id: "curves" });
 const commands = [...new Set(data.runs.map(run => run.command).filter(command => command))];
 
 document.body.append(element("h1", {}, "Causal profile"),
-	element("div", { class: "dim" }, [...commands.slice(0, 3),
-		`${data.runs.length} run${data.runs.length === 1 ? "" : "s"}`].join(" \u00b7 ")));
+	element("div", { class: "dim" }, commands.slice(0, 3).join(" \u00b7 ") +
+		(data.runs.length > 1 ? ` (${data.runs.length} runs added up)` : "")));
 if (data.notes.length > 0)
 	document.body.append(element("ul", { id: "notes" }, ...data.notes.map(note =>
 		element("li", {}, note))));

@@ -25,13 +25,13 @@ struct scene {
 };
 
 static const struct scene scenes[] = {
-	{ "barrier", { "slow", "fast" }, { 10, 20, 30, 50, 80 }, 18, false },
-	{ "fine-barrier", { "slow", "fast" }, { 20, 60 }, 7, false },
-	{ "lock", { "inside", "outside" }, { 20, 60 }, 7, false },
-	{ "fine-lock", { "inside", "outside" }, { 20, 60 }, 7, false },
-	{ "pipeline", { "consume", "produce" }, { 20, 60 }, 7, false },
-	{ "openmp", { "serial", "heavy", "light" }, { 20, 60 }, 10, false },
-	{ "device", { "exposed", "hidden" }, { 20, 60 }, 7, false },
+	{ "barrier", { "slow", "fast" }, { 10, 20, 30, 50, 80 }, 17, false },
+	{ "fine-barrier", { "slow", "fast" }, { 20, 60 }, 6, false },
+	{ "lock", { "inside", "outside" }, { 20, 60 }, 6, false },
+	{ "fine-lock", { "inside", "outside" }, { 20, 60 }, 6, false },
+	{ "pipeline", { "consume", "produce" }, { 20, 60 }, 6, false },
+	{ "openmp", { "serial", "heavy", "light" }, { 20, 60 }, 9, false },
+	{ "device", { "exposed", "hidden" }, { 20, 60 }, 6, false },
 	{ "copy", { "hipMemcpy" }, { 20, 60 }, 4, true },
 };
 
@@ -109,8 +109,13 @@ static struct analysis *analyse(const char *path)
 {
 	g_autoptr(GPtrArray) profile = must_load(path);
 
+	struct analysis *analysis = analysis_new(profile);
+	for (guint i = 0; i < analysis->notes->len; i++) {
+		if (strstr(analysis->notes->pdata[i], "busy"))
+			printf("\nwarning: %s", (const char *)analysis->notes->pdata[i]);
+	}
 	unlink(path);
-	return analysis_new(profile);
+	return analysis;
 }
 
 static double prediction(const struct analysis *analysis, enum contender contender,

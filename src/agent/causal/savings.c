@@ -2,6 +2,8 @@
 
 /* What is held at the end of an experiment is lost to it, so beyond this it is saved at once. */
 #define HITS_HELD 3
+/* No pause could be short enough for such a leg, so timing it would only slow it down. */
+#define BRIEF_LEG_NS 2000
 
 THREAD_LOCAL struct savings savings;
 
@@ -27,7 +29,7 @@ static uint64_t *held_add_leg(void)
 static void release(uint64_t *held, uint64_t most_kept)
 {
 	uint64_t now = board_time();
-	uint64_t amount = (now - savings.since) * savings.setting.percent / 100;
+	uint64_t amount = savings.since ? (now - savings.since) * savings.setting.percent / 100 : 0;
 
 	if (amount > *held)
 		amount = *held;
@@ -46,10 +48,11 @@ void savings_release(void)
 	activity_set(ACTIVITY_PAYING);
 
 	uint64_t *held = held_for_leg();
+	bool is_brief = board_time() - savings.since < BRIEF_LEG_NS && !savings.was_sampled;
 	if (savings.setting.word != LOAD(causal_board->setting.word))
-		savings.setting.word = 0;
+		savings.setting.word = savings.since = 0;
 	else if (held && activity != ACTIVITY_PAYING)
-		release(held, UINT64_MAX);
+		release(held, is_brief ? 0 : UINT64_MAX);
 	activity_set(activity);
 }
 
@@ -78,6 +81,7 @@ void savings_sample(union board_setting setting, uint64_t hit)
 		return;
 	if (!held)
 		held = held_add_leg();
+	savings.was_sampled = true;
 	*held += worth;
 	release(held, hit ? HITS_HELD * worth : UINT64_MAX);
 }

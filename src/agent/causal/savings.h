@@ -12,13 +12,14 @@
 
 struct savings {
 	uintptr_t leg;               /* where this one started */
-	uint64_t since;              /* saving is done up to this time */
+	uint64_t since;              /* saving is done up to this time; 0 if the leg is not timed */
 	union board_setting setting; /* of the last hit; 0 once that experiment is over */
 	struct {
 		uintptr_t leg;
 		uint64_t amount;
 	} held[HELD_LIMIT];
 	unsigned int next_victim;
+	bool was_sampled; /* so `since` is not its start */
 };
 
 #pragma GCC visibility push(hidden)
@@ -35,16 +36,20 @@ void savings_flush(void);
 
 #pragma GCC visibility pop
 
-/* Only threads that run the selected code read the clock. */
+/* Only a leg that has something held for it reads the clock. */
 static inline void leg_begin(uintptr_t place)
 {
 	savings.leg = place;
-	if (savings.setting.word)
-		savings.since = board_time();
+	savings.since = 0;
+	savings.was_sampled = false;
+	for (size_t i = 0; savings.setting.word && i < HELD_LIMIT; i++) {
+		if (savings.held[i].leg == place && savings.held[i].amount > 0)
+			savings.since = board_time();
+	}
 }
 
 static inline void leg_end(void)
 {
-	if (savings.setting.word)
+	if (savings.since)
 		savings_release();
 }
