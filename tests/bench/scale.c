@@ -85,23 +85,17 @@ static void build_large_library(int functions)
 	must_run("cc -g -shared -fPIC large.c -o large-%d.so", functions);
 }
 
-static void copy_many(const char *file, const char *names, int count)
-{
-	must_run("seq -f %s 0 %d | xargs -n 500 sh -c 'tee \"$@\" <%s >/dev/null' sh", names, count,
-		 file);
-}
-
 static void prepare(void)
 {
-	copy_many("\"$FIXTURES/libbench-startup-stub.so\"", "%g.so", GROWTH * LIBRARIES);
+	copy_numbered("\"$FIXTURES/libbench-plain.so\"", "%g.so", GROWTH * LIBRARIES);
 	build_large_library(FUNCTIONS);
 	build_large_library(GROWTH * FUNCTIONS);
 	must_run(TRACE PROGRAM "calls 1000 && " SAMPLE PROGRAM "work %d && " CAUSAL PROGRAM
 			       "work %d",
 		 FUNCTIONS, FUNCTIONS);
-	copy_many("out.json", "rank%g.json", GROWTH * RANKS_USUAL);
-	copy_many("out.html", "rank%g.html", GROWTH * RANKS_USUAL);
-	copy_many("out.coz", "rank%g.coz", GROWTH * RANKS_USUAL);
+	copy_numbered("out.json", "rank%g.json", GROWTH * RANKS_USUAL);
+	copy_numbered("out.html", "rank%g.html", GROWTH * RANKS_USUAL);
+	copy_numbered("out.coz", "rank%g.coz", GROWTH * RANKS_USUAL);
 }
 
 /* Returns milliseconds. */

@@ -1,21 +1,7 @@
-/* The least that a library can do. Under different names it is the floor, the SDK and the crowd. */
-int rocprofiler_register_library_api_table(void);
-unsigned int stub_import(void);
+/* The least that a library can do, as the floor, as an SDK, or as a runtime or one of a crowd. */
+int ENTRY_POINT(void);
 
-int rocprofiler_register_library_api_table(void)
+int ENTRY_POINT(void)
 {
-	return 1;
-}
-
-#ifdef AS_SDK
-int rocprofiler_set_api_table(void);
-int rocprofiler_set_api_table(void)
-{
-	return 0;
-}
-#endif
-
-unsigned int stub_import(void)
-{
-	return 1;
+	return RESULT;
 }

@@ -80,11 +80,12 @@ int main(int argc, char **argv)
 	if (test_setup(NULL) != 0)
 		return 1;
 	/* All are copied alike, as the way a file entered the page cache changes its load time. */
-	must_run("cp \"$FIXTURES/libbench-startup-sdk.so\" host.so &&"
-		 "cp \"$LIB/librocprofiler-register.so.0\" shim%d.so &&"
-		 "{ echo shim%d.so libamdhip64.so.7; seq -f %%g.so 0 %d; } | xargs -n 500"
-		 " sh -c 'tee \"$@\" <\"$FIXTURES/libbench-startup-stub.so\" >/dev/null' sh",
-		 OURS, FLOOR, CROWD_MAX - 1);
+	must_run(
+		"cp \"$FIXTURES/libbench-sdk.so\" host.so && cp \"$FIXTURES/libbench-floor.so\" shim%d.so &&"
+		"cp \"$FIXTURES/libbench-plain.so\" libamdhip64.so.7 &&"
+		"cp \"$LIB/librocprofiler-register.so.0\" shim%d.so",
+		FLOOR, OURS);
+	copy_numbered("libamdhip64.so.7", "%g.so", CROWD_MAX);
 	if (peer) {
 		g_setenv("PEER", peer, TRUE);
 		must_run("cp \"$PEER\" shim%d.so", PEER);

@@ -88,16 +88,11 @@ static void memory_grows_with_live_tables_only(UNUSED void **state)
 
 static void four_thousand_runtimes_keep_their_order(UNUSED void **state)
 {
-	g_autoptr(GMappedFile) runtime = NULL;
 	const int count = target_is_emulated() ? 200 : 4000;
 
 	skip_if_sanitized();
 	skip_without_dlclose();
-	runtime = g_mapped_file_new("path/libamdhip64.so.7", FALSE, NULL);
-	for (int i = 0; i < count; i++)
-		assert_true(g_file_set_contents_full(
-			text("%d.so", i), g_mapped_file_get_contents(runtime),
-			(gssize)g_mapped_file_get_length(runtime), 0, 0755, NULL));
+	copy_numbered("path/libamdhip64.so.7", "%g.so", count);
 	assert_prints(launch("", "crowd", text("%d", count)), text("%d", count / 2));
 }
 

@@ -261,6 +261,12 @@ struct outcome must_run(const char *format, ...)
 	return outcome;
 }
 
+void copy_numbered(const char *file, const char *names, int last)
+{
+	must_run("seq -f %s 0 %d | xargs -n 500 sh -c 'tee \"$@\" <%s >/dev/null' sh", names, last,
+		 file);
+}
+
 size_t count_occurrences(const char *haystack, const char *needle)
 {
 	size_t count = 0;

@@ -59,6 +59,9 @@ struct outcome process_finish(struct process *process);
 const char *text(const char *format, ...) G_GNUC_PRINTF(1, 2);
 const char *read_file(const char *path);
 
+/* Copies a file to the names that a format such as "%g.so" gives for 0 to `last`. */
+void copy_numbered(const char *file, const char *names, int last);
+
 size_t count_occurrences(const char *haystack, const char *needle);
 
 #define assert_contains(haystack, needle) check_contains(haystack, needle, true, __FILE__, __LINE__)
