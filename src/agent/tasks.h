@@ -42,7 +42,7 @@ struct task_observer {
 };
 
 /* These three are for a mode's `start`, `stop` and `forked`. The observer may be null. */
-void tasks_start(const struct task_observer *observer);
+void tasks_start(const struct task_observer *wanted);
 void tasks_stop(void);
 void tasks_forked(void); /* forgets the parent's threads, then starts the one that is left */
 

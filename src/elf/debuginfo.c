@@ -409,7 +409,7 @@ static const char *module_load(struct debuginfo *info, const char *path)
 struct debuginfo *debuginfo_open(const char *path, const uint8_t *build_id, size_t build_id_size,
 				 GError **error)
 {
-	g_autoptr(debuginfo_t) info = g_new0(struct debuginfo, 1);
+	struct debuginfo *info = g_new0(struct debuginfo, 1);
 
 	info->unit_extents = extents_new();
 	info->units = g_ptr_array_new_with_free_func(unit_free);
@@ -419,9 +419,10 @@ struct debuginfo *debuginfo_open(const char *path, const uint8_t *build_id, size
 	if (!problem && build_id_size > 0 && !has_build_id(info->module, build_id, build_id_size))
 		problem = "it has been replaced by another build";
 	if (!problem)
-		return g_steal_pointer(&info);
+		return info;
 	g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot read the names in %s: %s",
 		    path, problem);
+	debuginfo_close(info);
 	return NULL;
 }
 

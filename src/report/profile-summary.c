@@ -31,7 +31,7 @@ static struct row *row_add(GPtrArray *rows, const char *name)
 static GPtrArray *function_rows(const struct profile *profile)
 {
 	g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-	g_autofree struct row **row_of = g_new(struct row *, profile->nodes->len + 1);
+	struct row **row_of = g_new(struct row *, profile->nodes->len + 1);
 	GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
 
 	for (guint i = 0; i < profile->nodes->len; i++) {
@@ -52,6 +52,7 @@ static GPtrArray *function_rows(const struct profile *profile)
 			row->subject = leaf;
 		}
 	}
+	g_free(row_of);
 	return rows;
 }
 

@@ -106,17 +106,18 @@ double *profile_thread_totals(const struct profile *profile)
 
 double profile_total_time(const struct profile *profile)
 {
-	g_autofree double *totals = profile_thread_totals(profile);
+	double *totals = profile_thread_totals(profile);
 	double total = 0;
 
 	for (guint i = 0; i < profile->threads->len; i++)
 		total += totals[i];
+	g_free(totals);
 	return total;
 }
 
 double profile_truncated_time(const struct profile *profile)
 {
-	g_autofree bool *is_cut = g_new0(bool, profile->nodes->len + 1);
+	bool *is_cut = g_new0(bool, profile->nodes->len + 1);
 	const char *mark = g_intern_static_string(FRAME_TRUNCATED);
 	double time = 0;
 
@@ -126,5 +127,6 @@ double profile_truncated_time(const struct profile *profile)
 		is_cut[i] = node->parent->parent ? is_cut[node->parent->index] : node->name == mark;
 		time += is_cut[i] ? node->self : 0;
 	}
+	g_free(is_cut);
 	return time;
 }
