@@ -59,8 +59,10 @@ static const struct merger {
 
 static const struct merger *merger_for(const char *input)
 {
+	/* Raw records become what the output's name asks for. */
+	const char *name = output && g_file_test(input, G_FILE_TEST_IS_DIR) ? output : input;
 	/* A causal profile may end like a trace or a flame graph. */
-	const char *ending = causal_recognise(input) ? ".coz" : strrchr(input, '.');
+	const char *ending = causal_recognise(input) ? ".coz" : strrchr(name, '.');
 
 	for (size_t i = 0; ending && i < ARRAY_SIZE(mergers); i++) {
 		if (g_ascii_strcasecmp(ending, mergers[i].input_ending) == 0)
@@ -128,7 +130,7 @@ const struct command report_command = {
 	.name = "report",
 	.summary = "Merge and sum up the files of several processes or ranks",
 	.arguments = "FILE...",
-	.help = "A FILE may also be a folder of raw records that rocreg trace has left behind.\n\n"
+	.help = "A FILE may also be a folder of raw records that trace or sample has left behind.\n\n"
 		"Examples:\n"
 		"  rocreg report -o all.json rank-*.json\n"
 		"  rocreg report -o flame.html rank-*.folded\n"

@@ -1,5 +1,5 @@
 add_library(rocreg-elf STATIC
-  debuginfo.c
+  debuginfo.c debuginfo-names.c
   elf-architecture.c elf-dynamic.c elf-file.c elf-loader.c elf-symbols.c
 )
 target_compile_options(rocreg-elf PRIVATE -fvisibility=hidden)

@@ -201,13 +201,23 @@ function threadTable() {
 	const hidden = data.threads.filter(thread => thread.tid).length - rows.length;
 	const headings = ["Process", "Thread", "Started by", "Time", "Share"];
 
-	return element("section", rows.length ? {} : { hidden: "" },
-		element("h2", {}, "Threads ", element("span", { class: "dim" }, "(click one to see it alone)")),
+	return element("details", rows.length ? {} : { hidden: "" },
+		element("summary", {}, `Threads (${rows.length + hidden})`),
 		element("table", { id: "threads" },
 			element("thead", {}, element("tr", {}, element("th", {}, "Name"),
 				...headings.map(text => element("th", { class: "number" }, text)))),
 			element("tbody", {}, ...rows)),
-		element("p", { class: "dim" }, hidden ? `${hidden} more threads took less time.` : ""));
+		element("p", { class: "dim" }, "Click a thread to see it alone.",
+			hidden ? ` ${hidden} more took less time.` : ""));
+}
+
+// That of the process with the busiest thread, rather than a launcher's.
+function programName() {
+	const most = threadTotals.reduce((a, b) => Math.max(a, b), 0);
+	const busiest = data.threads[threadTotals.indexOf(most)];
+	const first = busiest?.pid && data.threads.findLast(thread => thread.tid === busiest.pid);
+
+	return (first || busiest)?.name ?? "rocreg sample";
 }
 
 const HINT = "Callers are above callees, and width is time. Click a frame to zoom in.";
@@ -226,11 +236,12 @@ const graph = element("div", {
 });
 const clockName = { cpu: " of CPU time", wall: " of wall time, summed over threads" }[data.clock] ?? "";
 
-document.title = `${data.threads[0]?.name ?? "rocreg sample"}: flame graph`;
+document.title = `${programName()}: flame graph`;
 document.addEventListener("keydown", event => { if (event.key === "Escape") chooseThread(null); });
 document.body.append(
 	element("h1", {}, document.title),
 	element("div", { class: "dim" }, amount(grandTotal) + clockName),
+	threadTable(),
 	element("div", { id: "controls" }, element("p", {}, search, reset, matched), details),
-	graph, threadTable());
+	graph);
 chooseThread(null);

@@ -6,6 +6,7 @@
 #include "report/folded.h"
 #include "report/mapped.h"
 #include "report/output.h"
+#include "report/profile-records.h"
 
 static bool is_page(const char *path)
 {
@@ -22,10 +23,24 @@ bool profile_save(const struct profile *profile, const char *path, GError **erro
 	return output_save(path, contents, error);
 }
 
+/* The agent records CPU time alone, and in nanoseconds. */
+static struct profile *load_records(const char *folder, GError **error)
+{
+	g_autoptr(recording_t) recording = recording_open(folder, error);
+	g_autoptr(frame_names_t) names = frame_names_new(false, 0);
+	struct profile_source source = { .names = names, .period = 1e6 };
+
+	if (!recording || !recording_scan(recording, error))
+		return NULL;
+	return profile_from_recording(&source, recording, error);
+}
+
 static struct profile *load_one(const char *path, GError **error)
 {
 	struct mapped file;
 
+	if (g_file_test(path, G_FILE_TEST_IS_DIR))
+		return load_records(path, error);
 	if (!mapped_open(&file, path, error))
 		return NULL;
 

@@ -8,5 +8,5 @@
 
 bool profile_save(const struct profile *profile, const char *path, GError **error);
 
-/* Reads the files, whose list ends with null, into one profile. */
+/* Reads the files or folders of raw records, whose list ends with null, into one profile. */
 struct profile *profile_load(char **paths, GError **error);

@@ -1,7 +1,5 @@
 #include "unwind/cfi.h"
 
-#include "unwind/expression.h"
-
 #define REMEMBERED_LIMIT 8
 #define ENTRY_SIZE_LIMIT (1U << 24)
 
@@ -286,10 +284,12 @@ static void row_fill(struct cfi_row *row, const struct program *program)
 	row->cfa = program->state.cfa;
 	row->is_signal_frame = program->is_signal_frame;
 	row->is_outermost = program->state.rules[REGISTER_PC].kind == RULE_UNDEFINED;
+	row->is_plain = row->cfa.kind == RULE_IS_OFFSET;
 	row->count = 0;
 	for (int number = 0; number < REGISTER_COUNT; number++) {
 		if (program->state.rules[number].kind == RULE_SAME)
 			continue;
+		row->is_plain &= program->state.rules[number].kind == RULE_AT_OFFSET;
 		row->rules[row->count] = program->state.rules[number];
 		row->rules[row->count++].number = (uint8_t)number;
 	}
@@ -319,54 +319,4 @@ bool cfi_find(struct space *space, uintptr_t table, uintptr_t pc, struct cfi_row
 	run(&program, end, pc);
 	row_fill(row, &program);
 	return !program.cursor.failed && row->cfa.kind != RULE_SAME;
-}
-
-static bool rule_apply(struct space *space, uintptr_t table, const struct rule *rule,
-		       const struct registers *registers, uintptr_t cfa, uintptr_t *value)
-{
-	switch (rule->kind) {
-	case RULE_AT_OFFSET:
-		/* A copy lacks what an epilogue has popped, which is then back in its register. */
-		if (space->stack && cfa + rule->operand < space->stack->address)
-			return registers_get(registers, rule->number, value);
-		return space_stack_word(space, cfa + rule->operand, value);
-	case RULE_IS_OFFSET:
-		*value = cfa + rule->operand;
-		return true;
-	case RULE_IN_REGISTER:
-		return registers_get(registers, rule->operand, value);
-	case RULE_AT_EXPRESSION:
-	case RULE_IS_EXPRESSION:
-		*value = cfa;
-		return expression_evaluate(space, table + rule->operand, registers, value) &&
-		       (rule->kind == RULE_IS_EXPRESSION || space_stack_word(space, *value, value));
-	default:
-		return false;
-	}
-}
-
-bool cfi_step(struct space *space, uintptr_t table, const struct cfi_row *row,
-	      struct registers *registers)
-{
-	uintptr_t values[REGISTER_COUNT];
-	uint32_t found = 0;
-	uintptr_t cfa = 0;
-
-	if ((row->cfa.kind == RULE_IS_OFFSET && !registers_get(registers, row->cfa.number, &cfa)) ||
-	    !rule_apply(space, table, &row->cfa, registers, cfa, &cfa))
-		return false;
-	for (size_t i = 0; i < row->count; i++)
-		found |= (uint32_t)rule_apply(space, table, &row->rules[i], registers, cfa,
-					      &values[i])
-			 << i;
-
-	registers_set(registers, REGISTER_SP, cfa);
-	registers->known &= ~(1U << REGISTER_PC);
-	for (size_t i = 0; i < row->count; i++) {
-		if (found >> i & 1)
-			registers_set(registers, row->rules[i].number, values[i]);
-		else
-			registers->known &= ~(1U << row->rules[i].number);
-	}
-	return true;
 }

@@ -29,6 +29,7 @@ struct cfi_row {
 	struct rule cfa;    /* RULE_IS_OFFSET or RULE_IS_EXPRESSION */
 	bool is_signal_frame;
 	bool is_outermost;
+	bool is_plain; /* it has only offsets, and registers that are saved at them */
 	uint8_t count;
 	struct rule rules[REGISTER_COUNT]; /* all but RULE_SAME */
 };

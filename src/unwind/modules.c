@@ -22,7 +22,8 @@ struct search {
 	uintptr_t address;
 	struct mapping header; /* the latest that shows the start of a file */
 	uint64_t offset;       /* of `address` in its file */
-	char path[PATH_MAX];   /* empty unless it is found */
+	struct address_range *barren;
+	char path[PATH_MAX]; /* empty unless it is found */
 };
 
 const struct module module_anonymous = { .path = "[anonymous]" };
@@ -85,6 +86,8 @@ static bool search_visit(const struct mapping *mapping, void *data)
 		search->header = *mapping;
 	if (mapping->end <= search->address)
 		return false;
+	if (mapping->start <= search->address && mapping->inode == 0)
+		*search->barren = (struct address_range){ mapping->start, mapping->end };
 	search->offset = mapping->offset + (search->address - mapping->start);
 	if (mapping->start <= search->address && mapping->executable &&
 	    mapping->inode == search->header.inode && mapping->device == search->header.device)
@@ -157,11 +160,12 @@ static bool module_read(struct module *module, struct space *space, const struct
 }
 
 const struct module *modules_discover(struct modules *modules, struct space *space,
-				      uintptr_t address)
+				      uintptr_t address, struct address_range *barren)
 {
-	struct search search = { .address = address };
+	struct search search = { .address = address, .barren = barren };
 	struct module module = { 0 };
 
+	*barren = (struct address_range){ address, address + 1 };
 	if (__atomic_load_n(&modules->count, __ATOMIC_RELAXED) >= MODULE_LIMIT)
 		return NULL;
 	maps_walk(space->pid, search_visit, &search);

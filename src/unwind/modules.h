@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/objects.h"
 #include "unwind/space.h"
 
 #define BUILD_ID_LIMIT 32
@@ -36,6 +37,9 @@ bool module_is_loaded(const struct module *module, struct space *space);
 /* Among those found so far; or null. */
 const struct module *modules_find(struct modules *modules, struct space *space, uintptr_t address);
 
-/* Reads /proc/PID/maps, which is slow. Returns null if no ELF file has code there. */
+/*
+ * Reads /proc/PID/maps, which is slow. Returns null if no ELF file has code there, and then none
+ * has anywhere in `barren`.
+ */
 const struct module *modules_discover(struct modules *modules, struct space *space,
-				      uintptr_t address);
+				      uintptr_t address, struct address_range *barren);

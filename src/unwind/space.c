@@ -19,7 +19,7 @@ const uint8_t *space_view(struct space *space, uintptr_t address)
 	uintptr_t page = address - address % SPACE_PAGE;
 	size_t slot = page / SPACE_PAGE % SPACE_SLOTS;
 
-	if (space->pages[slot] != page + 1) {
+	if (!space_has_page(space, address)) {
 		space->pages[slot] = 0;
 		if (space->pid ? remote_read(space->pid, (void *)page, space->copies[slot],
 					     SPACE_PAGE) != 0
@@ -55,20 +55,6 @@ READS_ANY_MEMORY bool space_word(struct space *space, uintptr_t address, uintptr
 	return from != NULL;
 }
 
-READS_ANY_MEMORY bool space_stack_word(struct space *space, uintptr_t address, uintptr_t *word)
-{
-	const struct stack_copy *stack = space->stack;
-
-	if (!stack)
-		return space_word(space, address, word);
-
-	size_t index = (address - stack->address) / sizeof(*word);
-	if (index >= stack->size / sizeof(*word) || (address - stack->address) % sizeof(*word) != 0)
-		return false;
-	*word = stack->words[(stack->first_index + index) & stack->index_mask];
-	return true;
-}
-
 uint64_t cursor_unsigned(struct cursor *cursor, size_t size)
 {
 	uint64_t value = 0;
@@ -81,7 +67,8 @@ uint64_t cursor_unsigned(struct cursor *cursor, size_t size)
 
 static int64_t sign_extend(uint64_t value, size_t bits)
 {
-	return bits == 0 || bits >= 64 ? (int64_t)value : (int64_t)(value << (64 - bits)) >> (64 - bits);
+	return bits == 0 || bits >= 64 ? (int64_t)value
+				       : (int64_t)(value << (64 - bits)) >> (64 - bits);
 }
 
 int64_t cursor_signed(struct cursor *cursor, size_t size)

@@ -34,6 +34,12 @@ static inline void space_forget(struct space *space)
 		space->pages[i] = 0;
 }
 
+static inline bool space_has_page(const struct space *space, uintptr_t address)
+{
+	return space->pages[address / SPACE_PAGE % SPACE_SLOTS] ==
+	       address - address % SPACE_PAGE + 1;
+}
+
 /* The byte at `address`, and those after it on its page, until the next read; or null. */
 const uint8_t *space_view(struct space *space, uintptr_t address);
 
@@ -41,7 +47,24 @@ bool space_read(struct space *space, uintptr_t address, void *buffer, size_t siz
 bool space_word(struct space *space, uintptr_t address, uintptr_t *word);
 
 /* For what a thread changes as it runs, as opposed to code and tables. */
-bool space_stack_word(struct space *space, uintptr_t address, uintptr_t *word);
+static inline READS_ANY_MEMORY bool space_stack_word(struct space *space, uintptr_t address,
+						     uintptr_t *word)
+{
+	const struct stack_copy *stack = space->stack;
+
+	if (!stack) {
+		if (address % sizeof(*word) != 0 || space->pid || !space_has_page(space, address))
+			return space_word(space, address, word);
+		*word = *(const uintptr_t *)address;
+		return true;
+	}
+
+	size_t index = (address - stack->address) / sizeof(*word);
+	if (index >= stack->size / sizeof(*word) || (address - stack->address) % sizeof(*word) != 0)
+		return false;
+	*word = stack->words[(stack->first_index + index) & stack->index_mask];
+	return true;
+}
 
 /* Reads DWARF's numbers one after another. After a failure they are all 0. */
 struct cursor {

@@ -12,20 +12,37 @@ enum step {
 	STEP_LOST,
 };
 
+static bool is_worth_a_search(struct unwinder *unwinder, uintptr_t address)
+{
+	uint64_t now = clock_ns(CLOCK_MONOTONIC);
+
+	if (now >= unwinder->barren_until) {
+		unwinder->barren_until = now;
+		unwinder->barren_count = 0;
+	}
+	for (size_t i = 0; i < unwinder->barren_count; i++) {
+		if (range_contains(unwinder->barren[i], (void *)address))
+			return false;
+	}
+	return unwinder->barren_count < UNWIND_BARREN_LIMIT;
+}
+
 static const struct module *module_at(struct unwinder *unwinder, uintptr_t address)
 {
 	const struct module *module = modules_find(unwinder->modules, &unwinder->space, address);
-	uint64_t start = module ? 0 : clock_ns(CLOCK_MONOTONIC);
 
-	if (module || start < unwinder->next_discovery)
+	if (module || !is_worth_a_search(unwinder, address))
 		return module;
 
-	uint64_t used = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	module = modules_discover(unwinder->modules, &unwinder->space, address);
-	used = clock_ns(CLOCK_THREAD_CPUTIME_ID) - used;
-	if (!module)
-		unwinder->next_discovery = start + used * DISCOVERY_PAUSE_FACTOR;
-	return module;
+	uint64_t start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	module = modules_discover(unwinder->modules, &unwinder->space, address,
+				  &unwinder->barren[unwinder->barren_count]);
+	if (module)
+		return module;
+	unwinder->barren_count++;
+	unwinder->barren_until +=
+		(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) * DISCOVERY_PAUSE_FACTOR;
+	return NULL;
 }
 
 static bool module_check(struct unwinder *unwinder, const struct module *module)

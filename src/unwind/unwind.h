@@ -10,6 +10,7 @@
 #define UNWIND_DEPTH_LIMIT 8192
 #define UNWIND_CACHE_BITS 9
 #define UNWIND_CHECKED_SLOTS 16
+#define UNWIND_BARREN_LIMIT 16
 
 struct stack_frame {
 	uintptr_t address; /* in a caller, inside the call instruction */
@@ -20,8 +21,11 @@ struct stack_frame {
 struct unwinder {
 	struct modules *modules;
 	struct space space;
-	size_t stack_size;       /* how much the last walk went through */
-	uint64_t next_discovery; /* CLOCK_MONOTONIC */
+	size_t stack_size; /* how much the last walk went through */
+	/* Where searches for a module have failed, and until when that is believed. */
+	struct address_range barren[UNWIND_BARREN_LIMIT];
+	size_t barren_count;
+	uint64_t barren_until;
 	const struct module *checked[UNWIND_CHECKED_SLOTS]; /* still loaded, as of this walk */
 	struct unwind_site {
 		uintptr_t address;

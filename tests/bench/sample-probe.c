@@ -5,6 +5,7 @@
  * between readings of the clock. The others print the microseconds that one operation takes.
  */
 #include <alloca.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include "sample/fixtures/burn.h"
@@ -12,7 +13,6 @@
 #define SECOND 1000000000
 #define SHORTEST_GAP 400   /* nanoseconds: far more than a reading takes */
 #define LONGEST_GAP 200000 /* in a longer one, something else has had the core */
-#define OPERATIONS 20000
 
 static NAMED double compute(long depth) /* NOLINT(misc-no-recursion) */
 {
@@ -49,20 +49,26 @@ static void *nothing(UNUSED void *data)
 
 static double operate(bool switches)
 {
+	const int operations = switches ? 200000 : 20000;
+	cpu_set_t one_core;
 	char byte = 0;
 
+	/* Where the scheduler puts the threads would matter more than the profiler. */
+	CPU_ZERO(&one_core);
+	CPU_SET(sched_getcpu(), &one_core);
+	sched_setaffinity(0, sizeof(one_core), &one_core);
 	if (pipe(there) != 0 || pipe(back) != 0)
 		abort();
 	start(echo, NULL);
 
 	uint64_t began = clock_ns(CLOCK_MONOTONIC);
-	for (int i = 0; i < OPERATIONS; i++) {
+	for (int i = 0; i < operations; i++) {
 		if (!switches)
 			pthread_join(start(nothing, NULL), NULL);
 		else if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
 			abort();
 	}
-	return (double)(clock_ns(CLOCK_MONOTONIC) - began) / 1000 / OPERATIONS;
+	return (double)(clock_ns(CLOCK_MONOTONIC) - began) / 1000 / operations;
 }
 
 int main(int argc, char **argv)

@@ -72,6 +72,18 @@ static void each_process_and_rank_can_have_its_file(UNUSED void **state)
 	assert_in_range(count(read_file("all.folded"), ";leaf;"), apart - 3, apart + 3);
 }
 
+static void samples_outlive_a_file_that_cannot_be_written(UNUSED void **state)
+{
+	skip_if_thread_sanitized();
+
+	struct outcome result =
+		run("mkdir tmp; TMPDIR=$PWD/tmp " SAMPLE "-o /dev/full " STACKS "leaf");
+	assert_contains(result.err, "the raw records are kept in");
+	assert_int_equal(result.status, 1);
+	must_run(REPORT "-o a.folded tmp/*");
+	assert_stacks(read_file("a.folded"), ";leaf;", FROM_MAIN "leaf;");
+}
+
 static void folded_files_add_up_as_people_save_them(UNUSED void **state)
 {
 	put("a.folded", "app;main;f 3\napp;main;f;f 4\napp 1\n");
@@ -169,6 +181,7 @@ int main(int argc, char **argv)
 		TEST(status_and_output_are_the_programs),
 		TEST(an_empty_profile_says_why),
 		TEST(each_process_and_rank_can_have_its_file),
+		TEST(samples_outlive_a_file_that_cannot_be_written),
 		TEST(folded_files_add_up_as_people_save_them),
 		TEST(a_page_of_version_1_opens),
 		TEST(pages_of_different_frequencies_add_up_by_time),

@@ -18,8 +18,9 @@ static const struct module *libc_module(void)
 	if (!unwinder.modules)
 		unwinder.modules = modules_new();
 
-	const struct module *module = modules_discover(unwinder.modules, &unwinder.space,
-						       (uintptr_t)dlsym(libc, "qsort"));
+	const struct module *module =
+		modules_discover(unwinder.modules, &unwinder.space, (uintptr_t)dlsym(libc, "qsort"),
+				 &(struct address_range){ 0 });
 	assert_non_null(module);
 	return module;
 }
@@ -123,6 +124,25 @@ static void a_stack_of_noise_does_no_harm(UNUSED void **state)
 		callers += depth - 1;
 	}
 	assert_true(callers > 1000);
+}
+
+static void generated_code_does_not_hide_a_library(UNUSED void **state)
+{
+	static struct unwinder fresh;
+	uintptr_t *stack = lone_page();
+	uintptr_t places[] = { (uintptr_t)stack, libc_module()->start };
+	size_t depth;
+
+	fresh.modules = modules_new();
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		struct registers registers = { .known = 0 };
+
+		registers_set(&registers, REGISTER_SP, (uintptr_t)stack);
+		registers_set(&registers, REGISTER_PC, places[i]);
+		unwind(&fresh, registers, frames, &depth);
+		assert_contains(frames[0].module->path, i ? "/libc" : "[anonymous]");
+	}
+	modules_free(fresh.modules);
 }
 
 /* A function at table + 0x100 whose CFA is %rsp + 8, then the expression *(%rsp + 8) + 16. */
@@ -245,6 +265,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		TEST(rules_agree_with_libdw_all_over_libc),
 		TEST(a_stack_of_noise_does_no_harm),
+		TEST(generated_code_does_not_hide_a_library),
 		TEST(a_damaged_table_does_no_harm),
 	};
 
