@@ -53,7 +53,8 @@ static inline READS_ANY_MEMORY bool space_stack_word(struct space *space, uintpt
 	const struct stack_copy *stack = space->stack;
 
 	if (!stack) {
-		if (address % sizeof(*word) != 0 || space->pid || !space_has_page(space, address))
+		if (!address || address % sizeof(*word) != 0 || space->pid ||
+		    !space_has_page(space, address))
 			return space_word(space, address, word);
 		*word = *(const uintptr_t *)address;
 		return true;
