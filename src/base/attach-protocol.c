@@ -26,8 +26,9 @@ bool attach_payload_is_sane(const struct attach_request *request, const char *pa
 	at += sizeof(pairs);
 	for (uint64_t strings = 2 * (uint64_t)pairs; strings > 0; strings--) {
 		at = memchr(at, '\0', end - at);
-		if (!at++)
+		if (!at)
 			return false;
+		at++;
 	}
 	return at == end;
 }

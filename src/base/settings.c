@@ -143,16 +143,23 @@ bool settings_flag(const struct settings *settings, enum setting setting, bool f
 	return fallback;
 }
 
-bool settings_ignore(const struct settings *settings, const char *path)
+static bool any_matches(struct span list, const char *separators, const char *path)
 {
-	struct span list = settings->value[SETTING_IGNORE];
 	char pattern[PATH_MAX];
 	struct span item;
 
-	while (span_next_item(&list, ":", &item)) {
+	while (span_next_item(&list, separators, &item)) {
 		if (span_copy(item, pattern, sizeof(pattern)) &&
 		    fnmatch(pattern, strchr(pattern, '/') ? path : path_basename(path), 0) == 0)
 			return true;
 	}
 	return false;
+}
+
+bool settings_ignore(const struct settings *settings, const char *path)
+{
+	struct span list = settings->value[SETTING_IGNORE];
+
+	/* A comma may be part of a path, or stand where a colon should. */
+	return any_matches(list, ":", path) || any_matches(list, ":,", path);
 }

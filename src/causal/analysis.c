@@ -210,8 +210,7 @@ static int evidence_compare(const void *left, const void *right)
 
 static void note_add(struct analysis *analysis, const char *note)
 {
-	if (!g_ptr_array_find(analysis->notes, note, NULL))
-		g_ptr_array_add(analysis->notes, (char *)note);
+	g_ptr_array_add(analysis->notes, (char *)note);
 }
 
 /* A program that has been changed since says nothing about today's. The runs stay in the file. */
@@ -255,6 +254,7 @@ static void explain_doubts(struct analysis *analysis, const GPtrArray *runs)
 
 static void notes_collect(struct analysis *analysis, const GPtrArray *runs, guint left_out)
 {
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	g_autofree char *changed =
 		g_strdup_printf("%u earlier run%s left out: the program has been rebuilt since",
 				left_out, left_out == 1 ? " is" : "s are");
@@ -265,8 +265,10 @@ static void notes_collect(struct analysis *analysis, const GPtrArray *runs, guin
 		/* Why an earlier run came back empty no longer matters. */
 		if (run->experiments->len == 0 && i + 1 < runs->len)
 			continue;
-		for (guint j = 0; j < run->notes->len; j++)
-			note_add(analysis, run->notes->pdata[j]);
+		for (guint j = 0; j < run->notes->len; j++) {
+			if (g_hash_table_add(seen, run->notes->pdata[j]))
+				note_add(analysis, run->notes->pdata[j]);
+		}
 	}
 	explain_doubts(analysis, runs);
 	if (left_out > 0)

@@ -5,6 +5,7 @@
 
 #include "base/macro.h"
 #include "causal/files.h"
+#include "report/lines.h"
 
 struct reader {
 	GPtrArray *profile;
@@ -101,7 +102,7 @@ static void read_point(struct reader *reader, bool is_latency)
 		visits.arrivals = read_count(reader, "arrivals", NULL);
 		visits.in_flight = read_real(
 			reader, *read_text(reader, "in-flight", "") ? "in-flight" : "difference",
-			(double)G_MAXUINT64);
+			IN_FLIGHT_LIMIT);
 	}
 	g_array_append_val(reader->experiment->visits, visits);
 }
@@ -116,7 +117,7 @@ static void read_samples(struct reader *reader)
 	g_array_append_val(reader->run->sample_counts, count);
 }
 
-static bool read_line(struct reader *reader, GError **error)
+static bool read_record(struct reader *reader, GError **error)
 {
 	const char *type = reader->fields[0];
 	bool is_latency = streq(type, "latency-point");
@@ -145,24 +146,18 @@ static bool read_line(struct reader *reader, GError **error)
 	       error_set(error, "\"%s\" is missing or not a valid number", reader->bad_key);
 }
 
+static bool read_line(char *line, void *data, GError **error)
+{
+	g_auto(GStrv) fields = g_strsplit(line, "\t", -1);
+	struct reader *reader = data;
+
+	reader->fields = fields;
+	return read_record(reader, error);
+}
+
 bool results_parse_coz(GPtrArray *profile, const char *bytes, size_t size, GError **error)
 {
-	struct reader reader = { .profile = profile };
-
-	for (size_t at = 0, number = 1; at < size; number++) {
-		const char *newline = memchr(bytes + at, '\n', size - at);
-		size_t length = newline ? (size_t)(newline - bytes) - at : size - at;
-		g_autofree char *line = g_strndup(bytes + at, length);
-		g_auto(GStrv) fields = g_strsplit(g_strstrip(line), "\t", -1);
-
-		reader.fields = fields;
-		if (*line && !read_line(&reader, error)) {
-			g_prefix_error(error, "line %zu: ", number);
-			return false;
-		}
-		at += length + 1;
-	}
-	return true;
+	return lines_read(bytes, size, read_line, &(struct reader){ .profile = profile }, error);
 }
 
 static void render_experiment(GString *out, const struct experiment *experiment)

@@ -2,12 +2,11 @@
 
 #include <string.h>
 
+#include "base/macro.h"
+#include "report/json-scan.h"
+#include "report/lines.h"
 #include "report/output.h"
 #include "report/page.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-/* Where a tool has sorted the keys of the JSON, "format" still comes this early. */
-#define JSON_HEAD_SIZE 256
 
 extern const char causal_page_style[], causal_page_script[];
 
@@ -25,42 +24,61 @@ static bool bytes_start_with(const char *bytes, size_t size, const char *prefix)
 	return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
-/* Skips what editors put first, and returns the format or -1. */
-static int format_detect(const char **bytes, size_t *size)
+/* A tool may have put the keys in any order. A trace, which is long, is told by its first. */
+static bool json_is_ours(const char *bytes, size_t size)
 {
-	size_t skip = bytes_start_with(*bytes, *size, BYTE_ORDER_MARK) ? 3 : 0;
+	struct json_scan scan = { .at = bytes, .end = bytes + size };
+	g_autoptr(GString) text = g_string_new(NULL);
 
-	while (skip < *size && g_ascii_isspace((*bytes)[skip]))
-		skip++;
-	if (skip > 0) {
-		*bytes += skip;
-		*size -= skip;
+	json_expect(&scan, '{');
+	for (bool first = true; json_next(&scan, '}', &first); json_skip(&scan)) {
+		if (!json_string(&scan, text) || !json_expect(&scan, ':') ||
+		    streq(text->str, "otherData") || streq(text->str, "traceEvents"))
+			return false;
+		if (streq(text->str, "format"))
+			return json_string(&scan, text) && streq(text->str, RESULTS_JSON_FORMAT);
 	}
-	if (*size == 0 || bytes_start_with(*bytes, *size, "startup\t") ||
-	    bytes_start_with(*bytes, *size, "experiment\t"))
+	return false;
+}
+
+/* Returns the format or -1. */
+static int format_detect(const char *bytes, size_t size)
+{
+	const char *end = bytes + size;
+
+	bytes = lines_start(bytes, size);
+	while (bytes < end && g_ascii_isspace(*bytes))
+		bytes++;
+	size = end - bytes;
+	if (size == 0 || bytes_start_with(bytes, size, "startup\t") ||
+	    bytes_start_with(bytes, size, "experiment\t"))
 		return RESULTS_COZ;
-	if (**bytes == '{' && g_strstr_len(*bytes, MIN(*size, JSON_HEAD_SIZE), RESULTS_JSON_FORMAT))
+	if (json_is_ours(bytes, size))
 		return RESULTS_JSON;
 
-	g_autofree char *data = **bytes == '<' ? page_read_data(&page, *bytes, *size) : NULL;
+	g_autofree char *data = *bytes == '<' ? page_read_data(&page, bytes, size) : NULL;
 	return data ? RESULTS_HTML : -1;
 }
 
 bool results_recognise(const char *bytes, size_t size)
 {
-	return format_detect(&bytes, &size) >= 0 && size > 0;
+	int format = size > 0 ? format_detect(bytes, size) : -1;
+
+	/* A blank file may be of any kind. */
+	return format == RESULTS_COZ ? memchr(bytes, '=', size) != NULL : format >= 0;
 }
 
 bool results_parse(GPtrArray *profile, const char *bytes, size_t size, GError **error)
 {
-	int format = format_detect(&bytes, &size);
+	const char *start = lines_start(bytes, size);
+	int format = format_detect(bytes, size);
 
 	if (format < 0)
 		return error_set(error, "not a causal profile");
 	if (format == RESULTS_COZ)
 		return results_parse_coz(profile, bytes, size, error);
 	if (format == RESULTS_JSON)
-		return results_parse_json(profile, bytes, size, error);
+		return results_parse_json(profile, start, bytes + size - start, error);
 
 	g_autofree char *data = page_read_data(&page, bytes, size);
 	return results_parse_json(profile, data, strlen(data), error);

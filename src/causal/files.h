@@ -7,6 +7,9 @@
 #define RESULTS_VERSION 1
 #define RESULTS_JSON_FORMAT "rocreg-causal"
 
+/* Above any 64-bit count, also once that has been rounded. */
+#define IN_FLIGHT_LIMIT 1e20
+
 enum results_format {
 	RESULTS_COZ,
 	RESULTS_JSON,

@@ -42,21 +42,25 @@ static const char *read_text(struct reader *reader, JsonNode *object, const char
 	return text_of(reader, member(object, key), key);
 }
 
-static uint64_t read_count(struct reader *reader, JsonNode *object, const char *key)
-{
-	JsonNode *node = member(object, key);
-	bool good = holds(node, G_TYPE_INT64) && json_node_get_int(node) >= 0;
-
-	return reader_expect(reader, key, good) ? json_node_get_int(node) : 0;
-}
-
-static double read_real(struct reader *reader, JsonNode *object, const char *key)
+static double read_real(struct reader *reader, JsonNode *object, const char *key, double limit)
 {
 	JsonNode *node = member(object, key);
 	bool is_number = holds(node, G_TYPE_DOUBLE) || holds(node, G_TYPE_INT64);
 	double value = is_number ? json_node_get_double(node) : -1;
 
-	return reader_expect(reader, key, value >= 0 && isfinite(value)) ? value : 0;
+	return reader_expect(reader, key, value >= 0 && value <= limit) ? value : 0;
+}
+
+static uint64_t read_count(struct reader *reader, JsonNode *object, const char *key)
+{
+	JsonNode *node = member(object, key);
+
+	if (holds(node, G_TYPE_INT64) && json_node_get_int(node) >= 0)
+		return json_node_get_int(node);
+
+	/* Some tools write 1000 back as 1000.0 or 1e3. */
+	double value = read_real(reader, object, key, nextafter(0x1p63, 0));
+	return reader_expect(reader, key, value == floor(value)) ? (uint64_t)value : 0;
 }
 
 static void read_each(struct reader *reader, JsonNode *object, const char *key,
@@ -80,7 +84,7 @@ static void read_visits(struct reader *reader, JsonNode *item)
 
 	if (visits.is_latency) {
 		visits.arrivals = read_count(reader, item, "arrivals");
-		visits.in_flight = read_real(reader, item, "in_flight");
+		visits.in_flight = read_real(reader, item, "in_flight", IN_FLIGHT_LIMIT);
 	}
 	g_array_append_val(reader->experiment->visits, visits);
 }
@@ -138,8 +142,11 @@ bool results_parse_json(GPtrArray *profile, const char *bytes, size_t size, GErr
 	struct reader reader = { .profile = profile };
 
 	/* json-glib would recurse without a limit. */
-	if (!json_skip(&scan) || !json_is_done(&scan))
-		return error_set(error, "the JSON is damaged at byte %td", scan.at - bytes);
+	if (!json_skip(&scan) || !json_is_done(&scan)) {
+		g_autofree char *fault = json_describe_fault(&scan, bytes);
+
+		return error_set(error, "the JSON %s", fault);
+	}
 	if (!json_parser_load_from_data(parser, bytes, (gssize)size, &problem))
 		return error_set(error, "the JSON is damaged: %s", problem->message);
 

@@ -24,7 +24,10 @@ GPtrArray *results_new(void)
 
 static guint run_hash(const void *run)
 {
-	return g_int64_hash(&((const struct run *)run)->start);
+	const uint64_t *start = &((const struct run *)run)->start;
+
+	/* A run with no start equals no other. */
+	return *start ? g_int64_hash(start) : g_direct_hash(run);
 }
 
 static gboolean run_equals(const void *left, const void *right)

@@ -32,12 +32,17 @@ bool causal_recognise(const char *path)
 
 bool causal_merge(char **inputs, const char *path, guint rows, GError **error)
 {
-	g_autoptr(GPtrArray) profile = results_new();
+	g_autoptr(GPtrArray) profile = results_new(), all = results_new();
 	int format = path ? output_name_check(path, results_endings, NULL) : 0;
 
+	/* Each is loaded on its own, so that they are searched for repeated runs only once. */
 	for (char **input = inputs; *input; input++) {
-		if (!results_load(profile, *input, error))
+		g_autoptr(GPtrArray) runs = results_new();
+
+		if (!results_load(runs, *input, error))
 			return false;
+		g_ptr_array_extend_and_steal(all, g_steal_pointer(&runs));
 	}
+	results_absorb(profile, all);
 	return causal_publish(profile, path, (enum results_format)MAX(format, 0), rows, error);
 }

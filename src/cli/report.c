@@ -6,6 +6,7 @@
 #include "cli/causal.h"
 #include "cli/command.h"
 #include "cli/output-name.h"
+#include "report/mapped.h"
 #include "report/output.h"
 #include "report/profile-file.h"
 #include "report/trace-merge.h"
@@ -80,8 +81,29 @@ static char *file_identity(const char *path)
 	return g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
 }
 
+/* Or else it would be refused as damaged, which it is not. */
+static bool packaging_check(const char *path, GError **error)
+{
+	static const char *const remedies[][2] = {
+		{ "\x1f\x8b", "is compressed; unpack it with gunzip" },
+		{ "\xff\xfe", "is in UTF-16; save it as UTF-8" },
+		{ "\xfe\xff", "is in UTF-16; save it as UTF-8" },
+	};
+	struct mapped file;
+
+	if (mapped_open(&file, path, NULL) && file.end - file.start >= 2) {
+		for (size_t i = 0; i < ARRAY_SIZE(remedies); i++) {
+			if (memcmp(file.start, remedies[i][0], 2) == 0)
+				(void)error_set(error, "%s %s", path, remedies[i][1]);
+		}
+	}
+	mapped_close(&file);
+	return !*error;
+}
+
 /* Overlapping patterns name a file twice, and *.json names the result of the last merge. */
-static GPtrArray *inputs_check(char **arguments, const char *path, GError **error)
+static GPtrArray *inputs_check(char **arguments, const struct merger *merger, const char *path,
+			       GError **error)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GPtrArray) inputs = g_ptr_array_new();
@@ -97,7 +119,7 @@ static GPtrArray *inputs_check(char **arguments, const char *path, GError **erro
 				error,
 				"%s is both an input and the output: its records might count twice",
 				*input);
-		else if (merger_for(*input) != merger_for(arguments[0]))
+		else if (merger_for(*input)->merge != merger->merge)
 			(void)error_set(error, "%s and %s are different kinds of file",
 					arguments[0], *input);
 		else if (g_hash_table_add(seen, g_steal_pointer(&identity)))
@@ -112,12 +134,17 @@ static int report(char **arguments, GError **error)
 	if (!arguments[0])
 		return error_set_status(error, STATUS_USAGE, "no files to read");
 
+	for (char **input = arguments; *input; input++) {
+		if (!packaging_check(*input, error))
+			return 0;
+	}
+
 	const struct merger *merger = merger_for(arguments[0]);
 	if (output && output_name_check(output, merger->output_endings, error) < 0)
 		return 0;
 
 	g_autofree char *path = output ? output_name_expand(output, getpid(), -1) : NULL;
-	g_autoptr(GPtrArray) inputs = inputs_check(arguments, path, error);
+	g_autoptr(GPtrArray) inputs = inputs_check(arguments, merger, path, error);
 	output_tidy_on_signals();
 	if (inputs &&
 	    merger->merge((char **)inputs->pdata, path, all ? G_MAXUINT : SUMMARY_ROWS, error) &&

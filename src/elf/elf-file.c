@@ -64,9 +64,11 @@ static bool read_header(struct elf_file *file, GError **error)
 
 static bool read_interpreter(struct elf_file *file, const GElf_Phdr *segment, GError **error)
 {
-	const char *path = elf_rawfile(file->elf, NULL) + segment->p_offset;
+	/* The offset of an empty segment has not been checked. */
+	const char *path =
+		segment->p_filesz ? elf_rawfile(file->elf, NULL) + segment->p_offset : NULL;
 
-	if (!memchr(path, '\0', segment->p_filesz))
+	if (!path || !memchr(path, '\0', segment->p_filesz))
 		return fail_damaged(file, error, "interpreter's name");
 	file->interpreter = path;
 	return true;

@@ -147,7 +147,7 @@ static enum decoded record_take(struct decoder *decoder, const struct record_hea
 		return call_end(decoder, CALL_LEFT) ? DECODED_SOME : DECODED_DAMAGE;
 	case RECORD_THREAD:
 		decoder_finish(decoder);
-		record->tid = (int)(record_get_number(record) & INT32_MAX);
+		record->tid = record_get_id(record);
 		return DECODED_RECORD;
 	default:
 		return DECODED_RECORD;

@@ -6,6 +6,7 @@
 #include "report/text.h"
 
 #define FLAME_VERSION 1
+#define INT_END (G_MAXINT + INT64_C(1))
 
 extern const char flame_css[], flame_js[];
 
@@ -23,7 +24,7 @@ struct reader {
 
 static void append_microseconds(GString *out, double nanoseconds)
 {
-	uint64_t whole = (uint64_t)MIN(nanoseconds + 0.5, 9e18);
+	uint64_t whole = (uint64_t)MIN(nanoseconds + 0.5, (double)JSON_THOUSANDTHS_LIMIT);
 
 	g_string_append_printf(out, "%" G_GUINT64_FORMAT, whole / 1000);
 	if (whole % 1000)
@@ -129,13 +130,13 @@ static void read_thread(struct reader *reader)
 		else if (streq(key, "self"))
 			thread->root.self = read_microseconds(reader);
 		else if (streq(key, "pid"))
-			thread->pid = read_below(reader, G_MAXINT);
+			thread->pid = read_below(reader, INT_END);
 		else if (streq(key, "tid"))
-			thread->tid = read_below(reader, G_MAXINT);
+			thread->tid = read_below(reader, INT_END);
 		else if (streq(key, "parent"))
-			thread->parent = read_below(reader, G_MAXINT);
+			thread->parent = read_below(reader, INT_END);
 		else if (streq(key, "rank"))
-			thread->rank = read_below(reader, G_MAXINT);
+			thread->rank = read_below(reader, INT_END);
 		else
 			json_skip(&reader->scan);
 	}
@@ -185,7 +186,7 @@ static void read_member(struct reader *reader)
 	const char *key = read_key(reader);
 
 	if (streq(key, "version"))
-		reader->version = read_below(reader, G_MAXINT);
+		reader->version = read_below(reader, INT_END);
 	else if (streq(key, "clock"))
 		read_clock(reader);
 	else if (streq(key, "period"))
@@ -206,7 +207,7 @@ static bool read_profile(struct profile *profile, const char *json, GError **err
 	g_autoptr(GPtrArray) nodes = g_ptr_array_new();
 	g_autoptr(GString) text = g_string_new(NULL);
 	struct reader reader = {
-		{ json, json + strlen(json), false }, profile, names, nodes, text, 0
+		{ .at = json, .end = json + strlen(json) }, profile, names, nodes, text, 0
 	};
 
 	json_expect(&reader.scan, '{');
@@ -216,10 +217,13 @@ static bool read_profile(struct profile *profile, const char *json, GError **err
 	if (reader.version > FLAME_VERSION)
 		return error_set(error, "it has format version %d, which needs a newer rocreg",
 				 reader.version);
-	if (reader.scan.failed || !json_is_done(&reader.scan) || !reader.version ||
-	    profile->period == 0)
-		return error_set(error, "its data is damaged");
-	return true;
+	if (!json_is_done(&reader.scan)) {
+		g_autofree char *fault = json_describe_fault(&reader.scan, json);
+
+		return error_set(error, "its data %s", fault);
+	}
+	return (reader.version && profile->period > 0) ||
+	       error_set(error, "its data is damaged: it has no version or no period");
 }
 
 struct profile *flame_parse(const char *bytes, size_t size, GError **error)

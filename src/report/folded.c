@@ -2,10 +2,16 @@
 
 #include <string.h>
 
+#include "report/lines.h"
 #include "report/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define COUNT_LIMIT 1e15
+/* A double counts exactly up to here. */
+#define COUNT_LIMIT 9e15
+
+struct reader {
+	struct profile *profile;
+	GHashTable *roots; /* threads, by name */
+};
 
 struct line {
 	char *stack;
@@ -109,26 +115,28 @@ static double count_take(char *line)
 		return -1;
 
 	double count = g_ascii_strtod(digits, &end);
-	if (*end || count > COUNT_LIMIT)
+	if (*end)
 		return -1;
 	*digits = '\0';
 	g_strchomp(line);
 	return count;
 }
 
-static bool line_parse(struct profile *profile, GHashTable *roots, char *line)
+static bool line_parse(char *line, void *data, GError **error)
 {
-	struct profile_node *node = NULL;
+	const struct reader *reader = data;
 	double count = count_take(line);
 
 	if (count < 0)
-		return !line[0] || line[0] == '#';
-	for (const char *frame; (frame = g_intern_string(strsep(&line, ";")));)
-		node = node ? profile_descend(profile, node, frame)
-			    : root_named(profile, roots, frame);
-	if (node)
-		node->self += count * COUNT_PERIOD;
-	return true;
+		return line[0] == '#' || error_set(error, "it is not a stack followed by a count");
+
+	struct profile_node *node =
+		root_named(reader->profile, reader->roots, g_intern_string(strsep(&line, ";")));
+	while (line)
+		node = profile_descend(reader->profile, node, g_intern_string(strsep(&line, ";")));
+	node->self += count * COUNT_PERIOD;
+	return node->self <= COUNT_LIMIT * COUNT_PERIOD ||
+	       error_set(error, "the count of its stack is over " G_STRINGIFY(COUNT_LIMIT));
 }
 
 struct profile *folded_parse(const char *bytes, size_t size, GError **error)
@@ -136,19 +144,7 @@ struct profile *folded_parse(const char *bytes, size_t size, GError **error)
 	g_autoptr(profile_t) profile = profile_new(PROFILE_COUNTS, COUNT_PERIOD);
 	g_autoptr(GHashTable) roots = g_hash_table_new(NULL, NULL);
 
-	for (size_t at = 0, number = 1; at < size; number++) {
-		const char *newline = memchr(bytes + at, '\n', size - at);
-		size_t length = newline ? (size_t)(newline - bytes) - at : size - at;
-		g_autofree char *line = g_strndup(bytes + at, length);
-		size_t mark = g_str_has_prefix(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-
-		if (strlen(line) != length ||
-		    !line_parse(profile, roots, g_strstrip(line + mark))) {
-			(void)error_set(error, "line %zu is not a stack followed by a count",
-					number);
-			return NULL;
-		}
-		at += length + 1;
-	}
+	if (!lines_read(bytes, size, line_parse, &(struct reader){ profile, roots }, error))
+		return NULL;
 	return g_steal_pointer(&profile);
 }

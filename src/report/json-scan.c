@@ -1,13 +1,31 @@
 #include "report/json-scan.h"
 
 #define DEPTH_LIMIT 64
-#define NUMBER_LIMIT 1e15
+#define EXCERPT_SIZE 16
 #define REPLACEMENT_CHARACTER 0xfffd
 
 static bool fail(struct json_scan *scan)
 {
 	scan->failed = true;
 	return false;
+}
+
+static bool exceed(struct json_scan *scan, const char *excess)
+{
+	scan->excess = excess;
+	return fail(scan);
+}
+
+char *json_describe_fault(const struct json_scan *scan, const char *start)
+{
+	g_autofree char *excerpt = g_strndup(scan->at, MIN(scan->end - scan->at, EXCERPT_SIZE));
+
+	if (scan->excess)
+		return g_strdup_printf("has %s, at byte %td", scan->excess, scan->at - start);
+	if (scan->at == scan->end)
+		return g_strdup("is truncated");
+	return g_strdup_printf("is damaged at byte %td, before '%s'", scan->at - start,
+			       g_strdelimit(excerpt, "\r\n", '\0'));
 }
 
 /* The next byte after white space, or 0. */
@@ -160,9 +178,10 @@ static bool number_read(struct json_scan *scan, int64_t *thousandths)
 		if (take_digits(scan, &exponent) == 0)
 			return fail(scan);
 	}
-	*thousandths = plain && digits <= 15 && decimals <= 3
-			       ? (int64_t)(whole * 1000 + fraction * fraction_scale[decimals])
-			       : -1;
+	*thousandths =
+		plain && digits <= 16 && whole < JSON_THOUSANDTHS_LIMIT / 1000 && decimals <= 3
+			? (int64_t)(whole * 1000 + fraction * fraction_scale[decimals])
+			: -1;
 	return true;
 }
 
@@ -179,8 +198,10 @@ bool json_thousandths(struct json_scan *scan, int64_t *value)
 
 	g_autofree char *text = g_strndup(start, scan->at - start);
 	double number = g_ascii_strtod(text, NULL);
-	if (!(number >= 0 && number < NUMBER_LIMIT))
+	if (number < 0)
 		return fail(scan);
+	if (number * 1000 > (double)JSON_THOUSANDTHS_LIMIT)
+		return exceed(scan, "a number over 9e15");
 	*value = (int64_t)(number * 1000 + 0.5);
 	return true;
 }
@@ -211,7 +232,8 @@ bool json_skip(struct json_scan *scan)
 		bool first = next == '{' || next == '[';
 
 		if (first && depth == DEPTH_LIMIT)
-			return fail(scan);
+			return exceed(scan, "values that are nested over " G_STRINGIFY(
+						    DEPTH_LIMIT) " deep");
 		if (first) {
 			closings[depth++] = next == '{' ? '}' : ']';
 			scan->at++;

@@ -9,10 +9,17 @@
 #include <stdint.h>
 #include <string.h>
 
+/* As nanoseconds, 285 years. */
+#define JSON_THOUSANDTHS_LIMIT INT64_C(9000000000000000000)
+
 struct json_scan {
 	const char *at, *end;
 	bool failed;
+	const char *excess; /* null, or the limit that has made it fail, in words */
 };
+
+/* Why a scan that began at `start` has failed, such as "is truncated"; to be freed. */
+char *json_describe_fault(const struct json_scan *scan, const char *start);
 
 /* Takes that punctuation if it comes next. */
 bool json_accept(struct json_scan *scan, char punctuation);

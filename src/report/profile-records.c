@@ -97,7 +97,7 @@ static void thread_set_name(struct thread_state *state, const char *name)
 
 static void take_parent(struct conversion *conversion, const struct record *record)
 {
-	int parent = (int)record_get_number(record);
+	int parent = record_get_id(record);
 
 	thread_of(conversion, record->process, parent);
 
@@ -182,9 +182,8 @@ static void take_record(const struct record *record, void *data)
 		take_parent(conversion, record);
 		break;
 	case RECORD_THREAD_NAME:
-		thread_set_name(
-			thread_of(conversion, record->process, (int)record_get_number(record)),
-			record_get_text(record, sizeof(uint64_t)));
+		thread_set_name(thread_of(conversion, record->process, record_get_id(record)),
+				record_get_text(record, sizeof(uint64_t)));
 		break;
 	default:
 		break;

@@ -69,3 +69,9 @@ static inline uint64_t record_get_number(const struct record *record)
 {
 	return record->size >= sizeof(uint64_t) ? *(const uint64_t *)record->payload : 0;
 }
+
+/* The same, as the ID of a thread. */
+static inline int record_get_id(const struct record *record)
+{
+	return (int)(record_get_number(record) & INT32_MAX);
+}

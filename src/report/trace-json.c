@@ -2,9 +2,9 @@
 
 #include "base/macro.h"
 #include "report/json-scan.h"
+#include "report/lines.h"
 #include "report/progress.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define EVENTS_PER_PROGRESS 16384
 #define RECENT_KINDS 8
 
@@ -21,7 +21,8 @@ typedef struct reader {
 static void reader_init(struct reader *reader, struct mapped *input, const char *name)
 {
 	*reader = (struct reader){
-		.scan = { input->start, input->end, false },
+		.scan = { .at = lines_start(input->start, input->end - input->start),
+			  .end = input->end },
 		.input = input,
 		.name = name,
 		.key = g_string_new(NULL),
@@ -30,8 +31,6 @@ static void reader_init(struct reader *reader, struct mapped *input, const char 
 		.extra = g_string_new(NULL),
 		.async_starts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
 	};
-	if (input->end - input->start >= 3 && memcmp(input->start, BYTE_ORDER_MARK, 3) == 0)
-		reader->scan.at += 3;
 }
 
 static void reader_clear(struct reader *reader)
@@ -47,10 +46,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reader_t, reader_clear)
 
 static bool reader_fail(const struct reader *reader, GError **error)
 {
-	if (reader->scan.at == reader->scan.end)
-		return error_set(error, "%s is truncated", reader->name);
-	return error_set(error, "%s is damaged at byte %td", reader->name,
-			 reader->scan.at - reader->input->start);
+	g_autofree char *fault = json_describe_fault(&reader->scan, reader->input->start);
+
+	return error_set(error, "%s %s", reader->name, fault);
 }
 
 static bool member_next(struct reader *reader, bool *first)
@@ -201,6 +199,11 @@ static void event_add(struct reader *reader, const struct trace_sink *sink)
 
 	if (!event_read(reader, &event))
 		return;
+	if (event.time > JSON_THOUSANDTHS_LIMIT - sink->shift) {
+		reader->scan.failed = true;
+		reader->scan.excess = "an event over 285 years after the earliest trace began";
+		return;
+	}
 	if (event.phase == PHASE_ASYNC_BEGIN || event.phase == PHASE_ASYNC_END)
 		async_pair(reader, &event);
 	if (!event.kind)

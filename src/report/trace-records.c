@@ -44,8 +44,13 @@ int trace_sink_pid(const struct trace_sink *sink, int pid)
 		return pid;
 	if (g_hash_table_lookup_extended(sink->pids, GINT_TO_POINTER(pid), NULL, &known))
 		return GPOINTER_TO_INT(known);
-	while (!g_hash_table_add(sink->pids_taken, GINT_TO_POINTER(free_pid)))
+	/* In containers every rank has the same PID, so the search goes on where it last ended. */
+	if (g_hash_table_lookup_extended(sink->pids_taken, GINT_TO_POINTER(pid), NULL, &known))
+		free_pid = GPOINTER_TO_INT(known);
+	while (g_hash_table_contains(sink->pids_taken, GINT_TO_POINTER(free_pid)))
 		free_pid = (int)(((int64_t)free_pid + PID_STEP) % INT32_MAX);
+	g_hash_table_insert(sink->pids_taken, GINT_TO_POINTER(free_pid), GINT_TO_POINTER(free_pid));
+	g_hash_table_insert(sink->pids_taken, GINT_TO_POINTER(pid), GINT_TO_POINTER(free_pid));
 	g_hash_table_insert(sink->pids, GINT_TO_POINTER(pid), GINT_TO_POINTER(free_pid));
 	return free_pid;
 }
@@ -242,8 +247,7 @@ static void on_record(const struct record *record, void *data)
 
 	switch (record->type) {
 	case RECORD_THREAD_NAME:
-		thread_rename(thread_of(process, (int)(number & INT32_MAX)), text_after_number,
-			      false);
+		thread_rename(thread_of(process, record_get_id(record)), text_after_number, false);
 		break;
 	case RECORD_THREAD_LABEL:
 		thread_rename(thread_of(process, record->tid), text, true);

@@ -10,7 +10,7 @@ struct trace_sink {
 	struct trace_summary *summary;
 	int64_t shift;          /* added to each time */
 	GHashTable *pids;       /* NULL, or from the PIDs of this input to those in the file */
-	GHashTable *pids_taken; /* with `pids`: those in the file, from any input */
+	GHashTable *pids_taken; /* with `pids`: from each in the file to its latest stand-in */
 };
 
 /* PIDs from different machines can be equal. Later inputs get other numbers then. */

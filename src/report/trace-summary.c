@@ -18,7 +18,9 @@ struct trace_summary {
 
 static guint kind_hash(const void *key)
 {
-	return g_str_hash(((const struct trace_kind *)key)->name);
+	const struct trace_kind *kind = key;
+
+	return g_str_hash(kind->name) * 31 + g_str_hash(kind->category);
 }
 
 static gboolean kind_equal(const void *a, const void *b)

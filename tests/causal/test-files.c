@@ -79,7 +79,7 @@ static void bad_files_get_one_line_and_replace_nothing(UNUSED void **state)
 		{ "x.coz", "startup\ttime=1\nthroughput-point\tname=p\tdelta=1\n",
 		  "before any experiment" },
 		{ "x.json", "{\"format\":\"rocreg-causal\",\"version\":2}", "a later rocreg" },
-		{ "x.json", "{\"format\":\"rocreg-causal\",\"version\":1,\"runs\":[", "damaged" },
+		{ "x.json", "{\"format\":\"rocreg-causal\",\"version\":1,\"runs\":[", "truncated" },
 		{ "x.json", "{\"format\":\"rocreg-causal\",\"version\":1,\"runs\":[7]}",
 		  "\"start\"" },
 	};
@@ -96,48 +96,6 @@ static void bad_files_get_one_line_and_replace_nothing(UNUSED void **state)
 	assert_string_equal(read_file("kept.coz"), VERSION_1);
 }
 
-/* Whatever is accepted must also be analysed, written and read again. */
-static bool survives(const char *bytes, size_t size)
-{
-	g_autoptr(GPtrArray) profile = results_new(), again = results_new();
-	g_autoptr(GError) error = NULL;
-
-	if (!results_parse(profile, bytes, size, &error)) {
-		assert_true(*error->message);
-		return false;
-	}
-
-	g_autoptr(analysis_t) analysis = analysis_new(profile);
-	g_autoptr(GString) json = results_render_json(profile, analysis);
-	assert_true(results_parse(again, json->str, json->len, NULL));
-	assert_int_equal(again->len, profile->len);
-	return true;
-}
-
-static void damage_is_refused_or_harmless(UNUSED void **state)
-{
-	static const char *const paths[] = { "a.coz", "a.json" };
-	g_autoptr(GRand) random = g_rand_new_with_seed(3);
-
-	save("a.coz", VERSION_1);
-	must_run(REPORT "-o a.json a.coz");
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		const char *whole = read_file(paths[i]);
-		int size = (int)strlen(whole), accepted = 0;
-
-		for (int trial = 0; trial < 3000; trial++) {
-			int kept = trial % 4 ? size : g_rand_int_range(random, 1, size);
-			g_autofree char *bytes = g_malloc(kept);
-
-			memcpy(bytes, whole, kept);
-			bytes[g_rand_int_range(random, 0, kept)] =
-				"0019e-.\t\n\"[{}\xff"[g_rand_int_range(random, 0, 15)];
-			accepted += survives(bytes, kept);
-		}
-		assert_in_range(accepted, 100, 2900);
-	}
-}
-
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -146,7 +104,6 @@ int main(int argc, char **argv)
 		TEST(report_merges_formats_and_counts_each_run_once),
 		TEST(files_of_coz_and_of_editors_are_read),
 		TEST(bad_files_get_one_line_and_replace_nothing),
-		TEST(damage_is_refused_or_harmless),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

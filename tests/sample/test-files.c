@@ -128,8 +128,8 @@ static void files_that_do_not_fit_are_refused(UNUSED void **state)
 	assert_refusal(run(REPORT "-o out.folded cut.html"), 1, "cut.html");
 	assert_refusal(run(REPORT "-o out.folded wrong.html"), 1,
 		       "wrong.html: its data is damaged");
-	assert_refusal(run(REPORT "-o out.folded bad.folded"), 1, "bad.folded: line 2 ");
-	assert_refusal(run(REPORT "a.html out.folded"), 1, "different kinds");
+	assert_refusal(run(REPORT "-o out.folded bad.folded"), 1, "bad.folded: line 2: ");
+	assert_refusal(run(REPORT "a.html out.folded"), 1, "do not add up");
 	assert_string_equal(read_file("out.folded"), "good 1\n");
 }
 

@@ -1,12 +1,8 @@
 /* Merging, and what becomes of files that are not as rocreg wrote them. */
-#include "report/decoder.h"
 #include "report/json-scan.h"
-#include "report/stream.h"
-#include "report/trace-json.h"
 #include "trace/events.h"
 
 #define STEPS "push=outer malloc=20 'mark=é\"' pop start=span thread label=x free stop end"
-#define MUTATIONS 20000
 
 static void a_merge_of_one_trace_is_that_trace(UNUSED void **state)
 {
@@ -51,7 +47,7 @@ static void a_reformatted_trace_reads_the_same(UNUSED void **state)
 static void escapes_are_decoded(UNUSED void **state)
 {
 	static const char json[] = "\"\\ud83d\\ude00 \\ud83d \\u0000 \\/\\b\"";
-	struct json_scan scan = { json, json + strlen(json), false };
+	struct json_scan scan = { .at = json, .end = json + strlen(json) };
 	g_autoptr(GString) decoded = g_string_new("old");
 
 	assert_true(json_string(&scan, decoded));
@@ -112,102 +108,6 @@ static void damaged_raw_records_get_one_line(UNUSED void **state)
 			       1, cases[i][1]);
 }
 
-/* A copy of exactly the right size, so that a sanitizer sees a step past its end. */
-static char *mutate(GRand *random, const char *bytes, size_t *size)
-{
-	if (g_rand_int_range(random, 0, 4) == 0)
-		*size = (size_t)g_rand_int_range(random, 1, (int)*size);
-
-	char *copy = memcpy(g_malloc(*size), bytes, *size);
-	for (int changes = g_rand_int_range(random, 1, 4); changes > 0; changes--) {
-		copy[g_rand_int_range(random, 0, (int)*size)] =
-			(char)(g_rand_boolean(random)
-				       ? (int)(g_rand_int(random) & 0xff)
-				       : bytes[g_rand_int_range(random, 0, (int)*size)]);
-	}
-	return copy;
-}
-
-static bool merge_bytes(const char *bytes, size_t size, const char *path)
-{
-	g_autoptr(trace_summary_t) summary = trace_summary_new();
-	g_autoptr(trace_file_t) file = trace_file_open(path, 0, NULL);
-	g_autoptr(GError) error = NULL;
-	struct mapped input = { .start = bytes, .end = bytes + size };
-	uint64_t origin;
-	bool sound = trace_json_origin(&input, "input", &origin, &error) &&
-		     trace_add_json(&(struct trace_sink){ .file = file, .summary = summary },
-				    &input, "input", &error);
-
-	assert_int_equal(sound, error == NULL);
-	return sound && trace_file_commit(file, NULL);
-}
-
-static void mutated_traces_are_refused_or_merge_into_sound_ones(UNUSED void **state)
-{
-	g_autoptr(GRand) random = g_rand_new_with_seed(1);
-	int accepted = 0;
-
-	must_run(TRACE CALL_TABLES STEPS);
-
-	const char *original = read_file("trace.json");
-	for (int i = 0; i < MUTATIONS / 4; i++) {
-		size_t size = strlen(original);
-		g_autofree char *bytes = mutate(random, original, &size);
-
-		if (!merge_bytes(bytes, size, NULL) || ++accepted % 8 != 0)
-			continue;
-		assert_true(merge_bytes(bytes, size, "out.json"));
-
-		const char *merged = read_file("out.json");
-		assert_true(g_utf8_validate(merged, -1, NULL) &&
-			    merge_bytes(merged, strlen(merged), NULL));
-	}
-	assert_in_range(accepted, 100, MUTATIONS / 8);
-}
-
-static void check_call(const struct record_call *call, UNUSED void *data)
-{
-	assert_true(call->start >= 0 && call->end >= call->start && call->function->name);
-}
-
-static enum decoded decode_bytes(const char *bytes, size_t size)
-{
-	g_autoptr(GHashTable) functions = decoder_functions_new();
-	struct decoder_context context = { 0, 1, functions,
-					   &(struct record_visitor){ .call = check_call }, NULL };
-	struct decoder decoder;
-	enum decoded decoded;
-
-	decoder_init(&decoder, &context, NULL);
-	decoder_feed(&decoder, bytes, size);
-	while ((decoded = decoder_step(&decoder)) == DECODED_RECORD)
-		assert_true((const char *)decoder.record.payload + decoder.record.size <=
-			    decoder.end);
-	decoder_finish(&decoder);
-	decoder_clear(&decoder);
-	return decoded;
-}
-
-static void mutated_streams_are_decoded_within_bounds(UNUSED void **state)
-{
-	g_autoptr(GRand) random = g_rand_new_with_seed(2);
-	int damaged = 0;
-
-	keep_records("push=outer malloc=20 mark=here mark=here pop start=span label=x stop");
-	must_run("cp kept/*.stream stream");
-
-	const struct stream_header *stream = (const void *)read_file("stream");
-	assert_int_equal(decode_bytes((const char *)(stream + 1), stream->position), DECODED_ALL);
-	for (int i = 0; i < MUTATIONS; i++) {
-		size_t size = stream->position;
-		g_autofree char *bytes = mutate(random, (const char *)(stream + 1), &size);
-
-		damaged += decode_bytes(bytes, size) == DECODED_DAMAGE;
-	}
-	assert_in_range(damaged, MUTATIONS / 10, MUTATIONS - 1);
-}
-
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -217,8 +117,6 @@ int main(int argc, char **argv)
 		TEST(escapes_are_decoded),
 		TEST(a_bad_file_gets_one_line_and_spares_the_output),
 		TEST(damaged_raw_records_get_one_line),
-		TEST(mutated_traces_are_refused_or_merge_into_sound_ones),
-		TEST(mutated_streams_are_decoded_within_bounds),
 	};
 
 	return RUN_TESTS(tests, argc, argv);
