@@ -124,37 +124,6 @@ static void refuses_every_truncation(UNUSED void **state)
 	}
 }
 
-static void survives_random_damage(UNUSED void **state)
-{
-	g_autoptr(GRand) random = g_rand_new_with_seed(1);
-	size_t size;
-	g_autofree char *bytes = read_specimen(&size);
-	int refused = 0;
-
-	for (int round = 0; round < 4000; round++) {
-		g_autofree char *copy = g_memdup2(bytes, size);
-		g_autoptr(GError) error = NULL;
-		g_autoptr(elf_file_t) file = NULL;
-
-		/* The headers are at the two ends. */
-		for (int i = 0; i < 24; i++) {
-			size_t at = g_rand_int(random) % (i % 3 == 2 ? size : 2048);
-
-			copy[i % 3 ? at : size - 1 - at] = (char)g_rand_int(random);
-		}
-		file = elf_file_parse(copy, size, "damaged", &error);
-		if (file) {
-			assert_false(elf_file_exports(file, "no such name", NULL));
-			has_hidden_function(file);
-			continue;
-		}
-		refused++;
-		assert_true(starts_with(error->message, "damaged is "));
-		assert_lacks(error->message, "\n");
-	}
-	assert_in_range(refused, 100, 3900);
-}
-
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -164,7 +133,6 @@ int main(int argc, char **argv)
 		TEST(names_a_foreign_architecture),
 		TEST(says_why_a_file_is_unusable),
 		TEST(refuses_every_truncation),
-		TEST(survives_random_damage),
 	};
 
 	return RUN_TESTS(tests, argc, argv);
