@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "causal/curve.h"
+#include "elf/intern.h"
 
 /* Code that is this much rarer in the run than in its experiments belongs to one phase. */
 #define PHASE_SHARE 0.75
@@ -272,7 +273,7 @@ static void notes_collect(struct analysis *analysis, const GPtrArray *runs, guin
 	}
 	explain_doubts(analysis, runs);
 	if (left_out > 0)
-		note_add(analysis, g_intern_string(changed));
+		note_add(analysis, intern(changed));
 }
 
 struct analysis *analysis_new(GPtrArray *profile)

@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "elf/intern.h"
+
 struct board *board_create(const char *folder, GError **error)
 {
 	g_autofree char *path = g_build_filename(folder, BOARD_FILE, NULL);
@@ -39,7 +41,7 @@ const char *board_name(struct board *board, struct board_name *name)
 
 	const char *text = board->text + offset;
 	g_autofree char *copy = g_strndup(text, strnlen(text, BOARD_TEXT - offset));
-	return g_intern_string(copy);
+	return intern(copy);
 }
 
 void board_select(struct board *board, const GArray *ranges, unsigned int call, int speedup)

@@ -5,6 +5,7 @@
 
 #include "causal/code.h"
 #include "elf/elf-file.h"
+#include "elf/intern.h"
 #include "report/text.h"
 
 struct entry {
@@ -64,7 +65,7 @@ static const char *binary_walk(struct listing *listing, const char *path, bool w
 	uint64_t start, end = 0;
 
 	if (!info)
-		return g_intern_string(error->message);
+		return intern(error->message);
 	listing->has_lines = false;
 	while (debuginfo_next_function(info, end, &start, &end)) {
 		const GArray *frames = debuginfo_lookup(info, start);
@@ -75,7 +76,7 @@ static const char *binary_walk(struct listing *listing, const char *path, bool w
 	if (end == 0)
 		return "no symbols and no debug information: build it with -g, and do not strip it";
 	if (whole && !listing->has_lines)
-		entry_add(listing, (struct entry){ g_intern_string(path), "lines of",
+		entry_add(listing, (struct entry){ intern(path), "lines of",
 						   "no debug information: build it with -g" });
 	return NULL;
 }
@@ -93,7 +94,7 @@ static void binary_add(struct listing *listing, const char *given)
 	else if (scope_enters_binary(listing->scope, path))
 		binary_walk(listing, path, false);
 	if (left_out)
-		entry_add(listing, (struct entry){ g_intern_string(path), "binary", left_out });
+		entry_add(listing, (struct entry){ intern(path), "binary", left_out });
 }
 
 /* The loader's own answer, which ldd gives too. */
@@ -163,7 +164,7 @@ bool list_print(const struct scope *scope, const char *program, GError **error)
 		binary_add(&listing, path);
 	else
 		entry_add(&listing,
-			  (struct entry){ g_intern_string(path), "binary",
+			  (struct entry){ intern(path), "binary",
 					  "a script; give --binary the files that it runs" });
 	if (file && file->interpreter && !libraries_add(&listing, file, error))
 		return false;

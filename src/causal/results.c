@@ -1,5 +1,6 @@
 #include "causal/results.h"
 
+#include "elf/intern.h"
 #include "report/text.h"
 
 static void experiment_clear(void *data)
@@ -95,5 +96,5 @@ const char *results_string(const char *text)
 {
 	g_autofree char *printable = text_printable(text);
 
-	return g_intern_string(printable);
+	return intern(printable);
 }

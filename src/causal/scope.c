@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/macro.h"
+#include "elf/intern.h"
 
 static bool is_glob(const char *item)
 {
@@ -303,7 +304,7 @@ const char *frame_line_name(const struct source_frame *frame)
 		return NULL;
 
 	g_autofree char *name = g_strdup_printf("%s:%d", frame->file, frame->line);
-	return g_intern_string(name);
+	return intern(name);
 }
 
 /* A line is also in each function that its own has been inlined into. */

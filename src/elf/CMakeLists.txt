@@ -1,6 +1,6 @@
 add_library(rocreg-elf STATIC
   debuginfo.c debuginfo-names.c
-  elf-architecture.c elf-dynamic.c elf-file.c elf-loader.c elf-symbols.c
+  elf-architecture.c elf-dynamic.c elf-file.c elf-loader.c elf-symbols.c intern.c
 )
 target_compile_options(rocreg-elf PRIVATE -fvisibility=hidden)
 target_link_libraries(rocreg-elf PUBLIC rocreg-base PkgConfig::ELFUTILS PkgConfig::GLIB)

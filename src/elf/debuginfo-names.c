@@ -2,6 +2,7 @@
 
 #include "base/macro.h"
 #include "elf/debuginfo.h"
+#include "elf/intern.h"
 
 /* From the C++ runtime. */
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
@@ -22,7 +23,7 @@ const char *debuginfo_symbol_name(const char *symbol)
 
 	g_autofree char *demangled =
 		starts_with(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
-	return g_intern_string(demangled ? demangled : name);
+	return intern(demangled ? demangled : name);
 }
 
 static const char *die_text(Dwarf_Die *die, unsigned int name)
@@ -40,5 +41,5 @@ const char *debuginfo_die_name(Dwarf_Die *die)
 		linkage = die_text(die, DW_AT_MIPS_linkage_name);
 	if (linkage && starts_with(linkage, "_Z"))
 		return debuginfo_symbol_name(linkage);
-	return g_intern_string(die_text(die, DW_AT_name));
+	return intern(die_text(die, DW_AT_name));
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/macro.h"
+#include "elf/intern.h"
 
 /* Deeper than any compiler nests scopes; damaged DWARF might go on for ever. */
 #define NESTING_LIMIT 256
@@ -123,8 +124,8 @@ static void symbols_load(struct debuginfo *info)
 		    (GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
 		     GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC))
 			continue;
-		extent.end = extent.start + symbol.st_size;
-		g_array_append_val(info->symbols, extent);
+		if (!__builtin_add_overflow(extent.start, symbol.st_size, &extent.end))
+			g_array_append_val(info->symbols, extent);
 	}
 	g_array_sort(info->symbols, symbol_compare);
 }
@@ -217,7 +218,7 @@ static void frames_add_inlined(GArray *frames, struct unit *unit, Dwarf_Addr add
 
 		if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine || !callee.function)
 			continue;
-		caller->file = g_intern_string(
+		caller->file = intern(
 			dwarf_filesrc(files, die_number(&scope, DW_AT_call_file), NULL, NULL));
 		caller->line = (int)die_number(&scope, DW_AT_call_line);
 		g_array_prepend_val(frames, callee);
@@ -252,7 +253,7 @@ const GArray *debuginfo_lookup(struct debuginfo *info, uint64_t address)
 	struct source_frame *innermost = &g_array_index(info->frames, struct source_frame, 0);
 	Dwarf_Line *row = dwarf_getsrc_die(&extent->unit->die, address);
 	if (row && dwarf_lineno(row, &innermost->line) == 0)
-		innermost->file = g_intern_string(dwarf_linesrc(row, NULL, NULL));
+		innermost->file = intern(dwarf_linesrc(row, NULL, NULL));
 	return info->frames;
 }
 

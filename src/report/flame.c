@@ -1,6 +1,7 @@
 #include "report/flame.h"
 
 #include "base/macro.h"
+#include "elf/intern.h"
 #include "report/json-scan.h"
 #include "report/page.h"
 #include "report/text.h"
@@ -105,7 +106,7 @@ static const char *read_string(struct reader *reader)
 {
 	g_string_truncate(reader->text, 0);
 	json_string(&reader->scan, reader->text);
-	return g_intern_string(reader->text->str);
+	return intern(reader->text->str);
 }
 
 static const char *read_key(struct reader *reader)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "elf/intern.h"
 #include "report/lines.h"
 #include "report/text.h"
 
@@ -131,9 +132,9 @@ static bool line_parse(char *line, void *data, GError **error)
 		return line[0] == '#' || error_set(error, "it is not a stack followed by a count");
 
 	struct profile_node *node =
-		root_named(reader->profile, reader->roots, g_intern_string(strsep(&line, ";")));
+		root_named(reader->profile, reader->roots, intern(strsep(&line, ";")));
 	while (line)
-		node = profile_descend(reader->profile, node, g_intern_string(strsep(&line, ";")));
+		node = profile_descend(reader->profile, node, intern(strsep(&line, ";")));
 	node->self += count * COUNT_PERIOD;
 	return node->self <= COUNT_LIMIT * COUNT_PERIOD ||
 	       error_set(error, "the count of its stack is over " G_STRINGIFY(COUNT_LIMIT));

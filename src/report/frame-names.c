@@ -2,6 +2,7 @@
 
 #include "base/macro.h"
 #include "elf/debuginfo.h"
+#include "elf/intern.h"
 
 struct frame_names {
 	bool with_lines;
@@ -89,7 +90,7 @@ struct code_file *frame_names_file(struct frame_names *names, const char *path,
 
 	file = g_new0(struct code_file, 1);
 	file->with_lines = names->with_lines;
-	file->label = g_intern_string(is_agent ? "[rocreg]" : path[0] == '[' ? path : label);
+	file->label = intern(is_agent ? "[rocreg]" : path[0] == '[' ? path : label);
 	file->frames = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	if (path[0] == '/' && !is_agent)
 		file->info = info_open(names, path, build_id, build_id_size);
@@ -106,7 +107,7 @@ static const char *frame_name(const struct code_file *file, const struct source_
 
 	g_autofree char *name =
 		g_strdup_printf("%s (%s:%d)", function, path_basename(frame->file), frame->line);
-	return g_intern_string(name);
+	return intern(name);
 }
 
 static const char **names_at(struct code_file *file, uint64_t address)

@@ -2,6 +2,7 @@
 
 #include "agent/sample-format.h"
 #include "base/macro.h"
+#include "elf/intern.h"
 
 /* The kernel keeps this much of a program's name, which its threads then inherit. */
 #define THREAD_NAME_LENGTH 15
@@ -91,8 +92,8 @@ static void thread_set_name(struct thread_state *state, const char *name)
 	const char *program = state->process->program;
 
 	if (name && *name)
-		state->thread->root.name = g_intern_string(
-			strncmp(name, program, THREAD_NAME_LENGTH) == 0 ? program : name);
+		state->thread->root.name =
+			intern(strncmp(name, program, THREAD_NAME_LENGTH) == 0 ? program : name);
 }
 
 static void take_parent(struct conversion *conversion, const struct record *record)
@@ -125,8 +126,7 @@ static struct profile_node *stack_base(struct conversion *conversion, struct thr
 {
 	if (!is_truncated)
 		return &state->thread->root;
-	return profile_descend(conversion->profile, &state->thread->root,
-			       g_intern_static_string(FRAME_TRUNCATED));
+	return profile_descend(conversion->profile, &state->thread->root, intern(FRAME_TRUNCATED));
 }
 
 static void take_stack(struct conversion *conversion, const struct record *record)
@@ -263,7 +263,7 @@ static void thread_finish(struct conversion *conversion, struct thread_state *st
 	if (conversion->source->per_thread) {
 		g_autofree char *name = g_strdup_printf("%s (%d)", root->name, state->thread->tid);
 
-		root->name = g_intern_string(name);
+		root->name = intern(name);
 	}
 }
 

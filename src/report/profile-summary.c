@@ -6,8 +6,15 @@
 struct row {
 	const char *name;
 	double self, total;
-	const void
-		*subject; /* a thread; for a function, the last stack that has counted in `total` */
+	const struct profile_thread *thread; /* null for a function */
+	guint active; /* a function's calls on the stack that is being visited */
+};
+
+/* A node of the profile, as a walk from callers to callees needs it. */
+struct call {
+	struct row *row;
+	struct call *caller, *first_callee, *next;
+	double total;
 };
 
 static int row_compare(const void *first, const void *second)
@@ -28,31 +35,50 @@ static struct row *row_add(GPtrArray *rows, const char *name)
 	return row;
 }
 
+/* A function that recurses counts once, by its outermost call. */
+static void totals_add(const struct call *call)
+{
+	while (call) {
+		if (call->row->active++ == 0)
+			call->row->total += call->total;
+
+		const struct call *next = call->first_callee;
+		for (; !next && call; call = call->caller) {
+			call->row->active--;
+			next = call->next;
+		}
+		call = next;
+	}
+}
+
 static GPtrArray *function_rows(const struct profile *profile)
 {
 	g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-	struct row **row_of = g_new(struct row *, profile->nodes->len + 1);
+	struct call *calls = g_new0(struct call, profile->nodes->len + 1), *outermost = NULL;
 	GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
 
-	for (guint i = 0; i < profile->nodes->len; i++) {
-		const struct profile_node *leaf = profile->nodes->pdata[i];
+	/* Backwards, callees come before their callers. */
+	for (guint i = profile->nodes->len; i-- > 0;) {
+		const struct profile_node *node = profile->nodes->pdata[i];
+		struct call *call = &calls[i], **siblings = &outermost;
 
-		row_of[i] = g_hash_table_lookup(by_name, leaf->name);
-		if (!row_of[i]) {
-			row_of[i] = row_add(rows, leaf->name);
-			g_hash_table_insert(by_name, (void *)leaf->name, row_of[i]);
+		call->row = g_hash_table_lookup(by_name, node->name);
+		if (!call->row) {
+			call->row = row_add(rows, node->name);
+			g_hash_table_insert(by_name, (void *)node->name, call->row);
 		}
-		row_of[i]->self += leaf->self;
-		/* A function that recurses counts once. */
-		for (const struct profile_node *node = leaf; leaf->self > 0 && node->parent;
-		     node = node->parent) {
-			struct row *row = row_of[node->index];
-
-			row->total += row->subject == leaf ? 0 : leaf->self;
-			row->subject = leaf;
+		call->row->self += node->self;
+		call->total += node->self;
+		if (node->parent->parent) {
+			call->caller = &calls[node->parent->index];
+			call->caller->total += call->total;
+			siblings = &call->caller->first_callee;
 		}
+		call->next = *siblings;
+		*siblings = call;
 	}
-	g_free(row_of);
+	totals_add(outermost);
+	g_free(calls);
 	return rows;
 }
 
@@ -67,7 +93,7 @@ static GPtrArray *thread_rows(const struct profile *profile)
 
 		if (row) {
 			row->self = totals[i];
-			row->subject = thread;
+			row->thread = thread;
 		}
 	}
 	return rows;
@@ -119,7 +145,7 @@ static void print_threads(const struct profile *profile, double all, guint row_l
 	g_ptr_array_sort(rows, row_compare);
 	for (guint i = 0; i < MIN(rows->len, row_limit); i++) {
 		const struct row *row = rows->pdata[i];
-		const struct profile_thread *thread = row->subject;
+		const struct profile_thread *thread = row->thread;
 
 		table_add(table, "%.1f%%", 100 * row->self / all);
 		add_time(table, profile, row->self);

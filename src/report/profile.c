@@ -1,5 +1,7 @@
 #include "report/profile.h"
 
+#include "elf/intern.h"
+
 static guint node_hash(const void *key)
 {
 	const struct profile_node *node = key;
@@ -42,7 +44,7 @@ struct profile_thread *profile_add_thread(struct profile *profile, const char *n
 {
 	struct profile_thread *thread = g_new0(struct profile_thread, 1);
 
-	thread->root.name = g_intern_string(name);
+	thread->root.name = intern(name);
 	thread->root.thread = thread;
 	thread->root.index = profile->threads->len;
 	thread->rank = -1;
@@ -118,7 +120,7 @@ double profile_total_time(const struct profile *profile)
 double profile_truncated_time(const struct profile *profile)
 {
 	bool *is_cut = g_new0(bool, profile->nodes->len + 1);
-	const char *mark = g_intern_static_string(FRAME_TRUNCATED);
+	const char *mark = intern(FRAME_TRUNCATED);
 	double time = 0;
 
 	for (guint i = 0; i < profile->nodes->len; i++) {

@@ -66,12 +66,21 @@ static void ranks_that_share_a_pid_all_stay_apart(UNUSED void **state)
 	assert_int_equal(g_hash_table_size(pids), 501);
 }
 
+/* g_intern_string() would need 550 MB. */
+static void memory_follows_the_number_of_names(UNUSED void **state)
+{
+	skip_if_sanitized();
+	must_run("seq -f 'app;f%%g 1' %d > names.folded; ulimit -d 200000; " REPORT
+		 "-o out.folded names.folded && sort names.folded | cmp - out.folded",
+		 LARGE);
+}
+
 static void a_recursion_of_any_depth_counts_once(UNUSED void **state)
 {
 	struct outcome outcome = must_run(
 		"{ printf 'app;main'; yes ';f;g' | head -n %d | tr -d '\\n'; echo ' 3';"
 		"  echo 'app;main;f 1'; echo 'app;h;g;h 4'; } > deep.folded;" REPORT "deep.folded",
-		LARGE / 10);
+		LARGE);
 
 	assert_contains(outcome.err, "50.0%  50.0%        4  h\n"
 				     "37.5%  87.5%        3  g\n"
@@ -85,6 +94,7 @@ int main(int argc, char **argv)
 		TEST(a_trace_spans_285_years),
 		TEST(a_stack_counts_to_9e15),
 		TEST(ranks_that_share_a_pid_all_stay_apart),
+		TEST(memory_follows_the_number_of_names),
 		TEST(a_recursion_of_any_depth_counts_once),
 	};
 

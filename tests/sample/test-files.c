@@ -1,6 +1,4 @@
 /* The command line, the two formats, and their merging by `rocreg report`. */
-#include "report/flame.h"
-#include "report/folded.h"
 #include "sample/stacks.h"
 
 #define VERSION_1_PAGE                                                               \
@@ -140,40 +138,6 @@ static void any_name_stays_one_frame(UNUSED void **state)
 	assert_stacks(read_file("a.folded"), ";leaf;", "^a:b\\\\nc\xef\xbf\xbd;_start;");
 }
 
-static void mutate(const char *original, struct profile *(*parse)(const char *, size_t, GError **))
-{
-	g_autoptr(GRand) random = g_rand_new_with_seed(4);
-	int accepted = 0;
-
-	/* GLib leaks a table on purpose once it has interned 2048 strings. */
-	for (int i = 0; i < 1200; i++) {
-		size_t size = strlen(original) - (i % 8 ? 0 : g_rand_int_range(random, 0, 20));
-		g_autofree char *bytes = memcpy(g_malloc(size), original, size);
-		g_autoptr(GError) error = NULL;
-
-		bytes[g_rand_int(random) % size] =
-			(char)(i % 2 ? g_rand_int(random) : '0' + i / 2 % 10U);
-		g_autoptr(profile_t) profile = parse(bytes, size, &error);
-		assert_true(!profile != !error);
-		if (!profile)
-			continue;
-
-		g_autoptr(GString) page = flame_render(profile);
-		g_autoptr(profile_t) again = flame_parse(page->str, page->len, NULL);
-		assert_non_null(again);
-		assert_float_equal(profile_total_time(again), profile_total_time(profile), 10);
-		g_string_free(folded_render(profile), TRUE);
-		accepted++;
-	}
-	assert_in_range(accepted, 50, 1199);
-}
-
-static void damage_is_refused_or_survives_a_round_trip(UNUSED void **state)
-{
-	mutate(VERSION_1_PAGE, flame_parse);
-	mutate("app;main;f 3\napp;main;f;f 4.5\napp 1\nio;;g 20\n", folded_parse);
-}
-
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -187,7 +151,6 @@ int main(int argc, char **argv)
 		TEST(pages_of_different_frequencies_add_up_by_time),
 		TEST(files_that_do_not_fit_are_refused),
 		TEST(any_name_stays_one_frame),
-		TEST(damage_is_refused_or_survives_a_round_trip),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

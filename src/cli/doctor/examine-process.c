@@ -6,6 +6,7 @@
 
 #include "base/remote.h"
 #include "cli/doctor/examine.h"
+#include "elf/intern.h"
 #include "report/error.h"
 
 enum {
@@ -51,7 +52,7 @@ static const char *read_command(pid_t pid)
 		g_utf8_make_valid(line + (words[0] ? path_basename(words[0]) - words[0] : 0), -1);
 
 	if (g_utf8_strlen(g_strchomp(g_strdelimit(shown, "\n\t", ' ')), -1) <= COMMAND_SHOWN)
-		return g_intern_string(shown);
+		return intern(shown);
 	*g_utf8_offset_to_pointer(shown, COMMAND_SHOWN) = '\0';
 	return phrase("%s...", shown);
 }
@@ -126,7 +127,7 @@ static void read_journal(struct walk *walk, const struct mapping *mapping)
 
 	if (!error) {
 		walk->shim->is_ours = true;
-		walk->shim->version = g_intern_string(anchor.version);
+		walk->shim->version = intern(anchor.version);
 		error = remote_walk_reasons(patient->pid, &anchor, keep_reason, patient->journal);
 	}
 	if (error && error != -ENOENT)

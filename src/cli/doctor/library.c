@@ -5,6 +5,7 @@
 #include "base/anchor.h"
 #include "base/finder.h"
 #include "cli/doctor/phrase.h"
+#include "elf/intern.h"
 
 #define REGISTER_SYMBOL "rocprofiler_register_library_api_table"
 #define SUBSCRIBE_SYMBOL "rocprofiler_register_subscribe"
@@ -124,7 +125,7 @@ static struct library *library_new(const char *path, const char *source)
 	struct library *library = g_new0(struct library, 1);
 	GError *error = NULL;
 
-	library->path = library->opened_as = g_intern_string(path);
+	library->path = library->opened_as = intern(path);
 	library->file = elf_file_open_as(source, path, &error);
 	library->error = error;
 	judge_name(library);
@@ -164,7 +165,7 @@ const struct library *library_at(const char *path)
 	struct library *library = find_or_read(real ? real : path, "", path);
 	g_autofree char *folder = g_get_current_dir();
 
-	library->opened_as = path[0] == '/' ? g_intern_string(path) : phrase("%s/%s", folder, path);
+	library->opened_as = path[0] == '/' ? intern(path) : phrase("%s/%s", folder, path);
 	return library;
 }
 

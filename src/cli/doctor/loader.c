@@ -1,6 +1,7 @@
 #include "cli/doctor/loader.h"
 
 #include "elf/elf-loader.h"
+#include "elf/intern.h"
 
 struct listing {
 	const struct patient *patient;
@@ -31,7 +32,7 @@ static void note_dependency(const char *name, const char *found, void *data)
 		g_ptr_array_add(listing->result->libraries,
 				(void *)library_at(patient_path(listing->patient, found)));
 	else
-		g_ptr_array_add(listing->result->missing, (void *)g_intern_string(name));
+		g_ptr_array_add(listing->result->missing, (void *)intern(name));
 }
 
 const struct dependencies *loader_list(const struct patient *patient, const struct library *library)

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "elf/intern.h"
+
 struct patient *patient_new(void)
 {
 	struct patient *patient = g_new0(struct patient, 1);
@@ -62,7 +64,7 @@ struct shim *patient_add_library(struct patient *patient, const struct library *
 const char *patient_path(const struct patient *patient, const char *path)
 {
 	if (g_path_is_absolute(path))
-		return g_intern_string(path);
+		return intern(path);
 	return phrase_take(g_build_filename(patient->folder, path, NULL));
 }
 

@@ -1,8 +1,10 @@
 #include "cli/doctor/phrase.h"
 
+#include "elf/intern.h"
+
 const char *phrase_take(char *text)
 {
-	const char *kept = g_intern_string(text);
+	const char *kept = intern(text);
 
 	g_free(text);
 	return kept;
@@ -26,7 +28,7 @@ const char *phrase_of_span(struct span span)
 
 const char *phrase_append(const char *list, const char *item)
 {
-	return list ? phrase("%s, %s", list, item) : g_intern_string(item);
+	return list ? phrase("%s, %s", list, item) : intern(item);
 }
 
 bool phrase_list_has(const char *list, const char *item)
@@ -39,7 +41,7 @@ const char *phrase_of_reason(const struct reason *reason)
 	char sentence[REASON_SENTENCE_MAX];
 
 	reason_describe(reason, sentence, sizeof(sentence));
-	return g_intern_string(sentence);
+	return intern(sentence);
 }
 
 const char *phrase_as_logged(enum reason_code code, const char *text1, const char *text2,

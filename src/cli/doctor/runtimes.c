@@ -1,6 +1,7 @@
 /* Which runtimes are mapped, which have registered, and what is wrong with them. */
 #include "cli/doctor/diagnosis.h"
 #include "cli/parts.h"
+#include "elf/intern.h"
 
 struct term runtime_state_term(enum runtime_state state)
 {
@@ -28,7 +29,7 @@ static struct runtime *runtime_get(struct patient *patient, const char *path)
 			return known;
 	}
 	runtime = g_new(struct runtime, 1);
-	*runtime = (struct runtime){ .path = g_intern_string(path) };
+	*runtime = (struct runtime){ .path = intern(path) };
 	g_ptr_array_add(patient->runtimes, runtime);
 	return runtime;
 }

@@ -5,6 +5,7 @@
 #include "base/tool-list.h"
 #include "cli/doctor/diagnosis.h"
 #include "cli/doctor/loader.h"
+#include "elf/intern.h"
 
 struct term tool_source_term(enum tool_source source)
 {
@@ -89,9 +90,7 @@ static struct tool *tool_get(struct patient *patient, const char *name,
 			return known;
 	}
 	tool = g_new(struct tool, 1);
-	*tool = (struct tool){ .name = g_intern_string(name),
-			       .library = library,
-			       .source = source };
+	*tool = (struct tool){ .name = intern(name), .library = library, .source = source };
 	g_ptr_array_add(patient->tools, tool);
 	return tool;
 }
