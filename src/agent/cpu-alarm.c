@@ -27,15 +27,24 @@
 #define TIME_PER_SWITCH_TO_REST (MILLISECOND / 2)
 #define TIME_PER_SWITCH_TO_RESUME MILLISECOND
 
-/* The clocks that advance on ticks, as in the kernel's posix-timers.h. */
-enum tick_clock {
+/* A thread's clocks, as in the kernel's posix-timers.h. The first two advance on ticks. */
+enum cpu_clock {
 	TICKS_USER_AND_SYSTEM = 4,
 	TICKS_USER = 5,
+	EXACT = 6,
 };
 
-static clockid_t tick_clock(pid_t tid, enum tick_clock which)
+static clockid_t cpu_clock(pid_t tid, enum cpu_clock which)
 {
 	return (clockid_t)(~(unsigned int)tid << 3 | which);
+}
+
+static uint64_t exact_time_take(struct cpu_alarm *alarm)
+{
+	uint64_t before = alarm->exact_time;
+
+	alarm->exact_time = clock_ns(cpu_clock(alarm->tid, EXACT));
+	return alarm->exact_time - before;
 }
 
 static uint64_t alarm_random(struct cpu_alarm *alarm, uint64_t limit)
@@ -97,6 +106,7 @@ static void event_renew(struct cpu_alarm *alarm)
 	alarm->event_period =
 		alarm_random(alarm, 2) ? alarm->period + offset : alarm->period - offset;
 	event_stop(alarm);
+	exact_time_take(alarm);
 	event_start(alarm, alarm->stride * alarm->event_period, SIGNALS_PER_EVENT);
 }
 
@@ -111,9 +121,9 @@ static void event_begin(struct cpu_alarm *alarm)
 
 static uint64_t system_time_take(struct cpu_alarm *alarm, uint64_t *user_time)
 {
-	uint64_t both = clock_ns(tick_clock(alarm->tid, TICKS_USER_AND_SYSTEM));
+	uint64_t both = clock_ns(cpu_clock(alarm->tid, TICKS_USER_AND_SYSTEM));
 
-	*user_time = clock_ns(tick_clock(alarm->tid, TICKS_USER));
+	*user_time = clock_ns(cpu_clock(alarm->tid, TICKS_USER));
 	if (both <= *user_time + alarm->system_time)
 		return 0;
 
@@ -136,10 +146,11 @@ static int timer_start(struct cpu_alarm *alarm)
 	};
 
 	event._sigev_un._tid = alarm->tid;
-	if (syscall(SYS_timer_create, tick_clock(alarm->tid, TICKS_USER_AND_SYSTEM), &event,
+	if (syscall(SYS_timer_create, cpu_clock(alarm->tid, TICKS_USER_AND_SYSTEM), &event,
 		    &alarm->timer) != 0)
 		return -errno;
 	system_time_take(alarm, &alarm->user_time);
+	exact_time_take(alarm);
 	syscall(SYS_timer_settime, alarm->timer, 0, &times, NULL);
 	return 0;
 }
@@ -186,6 +197,19 @@ static uint64_t tick_take(struct cpu_alarm *alarm)
 	return system_time;
 }
 
+/*
+ * On a busy machine a thread can run between the ticks, so its exact clock counts. Only its first
+ * sample stands for a whole interval: that makes up for the time after its last one.
+ */
+static uint64_t timer_take(struct cpu_alarm *alarm, uint64_t by_ticks)
+{
+	uint64_t exact = exact_time_take(alarm);
+	bool is_first = !alarm->timer_has_sampled;
+
+	alarm->timer_has_sampled = true;
+	return is_first && by_ticks > exact ? by_ticks : exact;
+}
+
 uint64_t cpu_alarm_take(struct cpu_alarm *alarm, const siginfo_t *info)
 {
 	uint64_t period = alarm->event_period;
@@ -194,7 +218,7 @@ uint64_t cpu_alarm_take(struct cpu_alarm *alarm, const siginfo_t *info)
 		uint64_t passed = (1 + (uint64_t)info->si_overrun) * alarm->timer_interval;
 
 		alarm->window += passed;
-		return alarm->event ? tick_take(alarm) : passed;
+		return alarm->event ? tick_take(alarm) : timer_take(alarm, passed);
 	}
 	if (!alarm->event)
 		return 0;
@@ -223,6 +247,7 @@ void cpu_alarm_economise(struct cpu_alarm *alarm)
 	alarm->window = 0;
 	if (alarm->event && time_per_switch < TIME_PER_SWITCH_TO_REST) {
 		alarm->is_resting = true;
+		exact_time_take(alarm);
 		event_stop(alarm);
 	} else if (alarm->is_resting && time_per_switch > TIME_PER_SWITCH_TO_RESUME) {
 		alarm->is_resting = false;

@@ -18,7 +18,9 @@ struct cpu_alarm {
 
 	int timer;
 	uint64_t timer_interval;
-	uint64_t system_time; /* accounted for so far */
+	bool timer_has_sampled;
+	uint64_t exact_time;  /* accounted for so far, */
+	uint64_t system_time; /* as is this */
 	uint64_t user_time;   /* when the event was last known to work */
 
 	struct perf_event_mmap_page *event;

@@ -162,9 +162,9 @@ static void threads_that_exist_are_sampled(UNUSED void **state)
 	for (int with_timers = 0; with_timers < 2; with_timers++) {
 		struct recording *recording = attach(with_timers);
 
-		for (uint64_t end = clock_ns(clock) + 60000000; clock_ns(clock) < end;)
+		for (uint64_t end = clock_ns(clock) + 200000000; clock_ns(clock) < end;)
 			usleep(1000);
-		assert_true(count(detach_and_fold(recording), ";busy;") > 200);
+		assert_true(count(detach_and_fold(recording), ";busy;") > 500);
 	}
 	stop_all(&thread, 1);
 }

@@ -129,7 +129,7 @@ static void wall_time_shows_where_threads_sleep(UNUSED void **state)
 		assert_int_equal(count(stacks, ";litter;.*poll"), 0);
 		assert_in_range(count(stacks, ";nap;"), 200, elapsed);
 		assert_in_range(count(stacks, ";nap_over_litter;"), 200, elapsed);
-		assert_stacks(stacks, "pthread_join|futex", FROM_MAIN "waits;");
+		assert_stacks(stacks, "usleep", FROM_MAIN "waits;");
 		assert_true(count(stacks, ";waits;one_quarter;") > 50);
 		assert_in_range(count(stacks, "^sample-stacks.*;waits;"), 0.7 * elapsed,
 				1.3 * elapsed);
