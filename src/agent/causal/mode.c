@@ -37,6 +37,7 @@ static void task_creating(struct task *child)
 
 	leg_end();
 	delays_settle();
+	leg_begin(child->routine);
 	inheritance->delay = account.delay;
 	inheritance->exempt =
 		account.exempt || account.call_depth > 0 || is_runtime_routine(child->routine);

@@ -66,8 +66,7 @@ static void point_visit(struct board_point *point, int event)
 	else
 		ADD(point->departures.count, 1);
 	board_notice_progress(causal_board);
-	if (event != ROCREG_EVENT_PROGRESS)
-		leg_begin((uintptr_t)point + (uintptr_t)event);
+	leg_begin((uintptr_t)point + (uintptr_t)event);
 }
 
 void _coz_add_delays(void)
@@ -76,6 +75,7 @@ void _coz_add_delays(void)
 		return;
 	leg_end();
 	delays_settle();
+	leg_begin((uintptr_t)__builtin_return_address(0));
 }
 
 void _coz_pre_block(void)

@@ -7,36 +7,25 @@
 
 THREAD_LOCAL struct savings savings;
 
-static uint64_t *held_for_leg(void)
+static struct holding *holding_add(void)
 {
-	for (size_t i = 0; i < HELD_LIMIT; i++) {
-		if (savings.held[i].leg == savings.leg)
-			return &savings.held[i].amount;
-	}
-	return NULL;
+	struct holding *holding = &savings.holdings[savings.next_victim++ % HOLDING_LIMIT];
+
+	delays_save(holding->amount);
+	*holding = (struct holding){ .leg = savings.leg };
+	return holding;
 }
 
-static uint64_t *held_add_leg(void)
+static void release(struct holding *holding, uint64_t now, uint64_t most_kept)
 {
-	unsigned int victim = savings.next_victim++ % HELD_LIMIT;
-
-	delays_save(savings.held[victim].amount);
-	savings.held[victim].leg = savings.leg;
-	savings.held[victim].amount = 0;
-	return &savings.held[victim].amount;
-}
-
-static void release(uint64_t *held, uint64_t most_kept)
-{
-	uint64_t now = board_time();
 	uint64_t amount = savings.since ? (now - savings.since) * savings.setting.percent / 100 : 0;
 
-	if (amount > *held)
-		amount = *held;
-	if (*held - amount > most_kept)
-		amount = *held - most_kept;
+	if (amount > holding->amount)
+		amount = holding->amount;
+	if (holding->amount - amount > most_kept)
+		amount = holding->amount - most_kept;
 	savings.since = now;
-	*held -= amount;
+	holding->amount -= amount;
 	delays_save(amount);
 }
 
@@ -47,41 +36,43 @@ void savings_release(void)
 	/* Samples keep out meanwhile. */
 	activity_set(ACTIVITY_PAYING);
 
-	uint64_t *held = held_for_leg();
-	bool is_brief = board_time() - savings.since < BRIEF_LEG_NS && !savings.was_sampled;
-	if (savings.setting.word != LOAD(causal_board->setting.word))
-		savings.setting.word = savings.since = 0;
-	else if (held && activity != ACTIVITY_PAYING)
-		release(held, is_brief ? 0 : UINT64_MAX);
+	struct holding *holding = holding_of_leg();
+	uint64_t now = board_time();
+	if (savings.setting.word != LOAD(causal_board->setting.word)) {
+		savings.setting.word = 0;
+	} else if (holding && activity != ACTIVITY_PAYING) {
+		holding->is_brief = now - savings.began < BRIEF_LEG_NS;
+		release(holding, now, holding->is_brief ? 0 : UINT64_MAX);
+	}
+	savings.since = 0;
 	activity_set(activity);
 }
 
 void savings_flush(void)
 {
-	for (size_t i = 0; i < HELD_LIMIT; i++) {
+	for (size_t i = 0; i < HOLDING_LIMIT; i++) {
 		if (savings.setting.word == LOAD(causal_board->setting.word))
-			delays_save(savings.held[i].amount);
-		savings.held[i].amount = 0;
+			delays_save(savings.holdings[i].amount);
+		savings.holdings[i].amount = 0;
 	}
 }
 
 void savings_sample(union board_setting setting, uint64_t hit)
 {
-	uint64_t worth = hit * setting.percent / 100;
+	uint64_t worth = hit * setting.percent / 100, now = board_time();
 
 	if (savings.setting.word != setting.word) {
 		if (!hit)
 			return;
-		savings = (struct savings){ .leg = savings.leg, .since = board_time() - hit };
+		savings = (struct savings){ .leg = savings.leg, .since = now - hit };
 		savings.setting = setting;
 	}
 
-	uint64_t *held = held_for_leg();
-	if (!held && !hit)
+	struct holding *holding = holding_of_leg();
+	if (!holding && !hit)
 		return;
-	if (!held)
-		held = held_add_leg();
-	savings.was_sampled = true;
-	*held += worth;
-	release(held, hit ? HITS_HELD * worth : UINT64_MAX);
+	if (!holding)
+		holding = holding_add();
+	holding->amount += worth;
+	release(holding, now, hit ? HITS_HELD * worth : UINT64_MAX);
 }

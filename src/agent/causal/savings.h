@@ -8,18 +8,21 @@
 
 #include "agent/causal/delays.h"
 
-#define HELD_LIMIT 4
+#define HOLDING_LIMIT 4
+
+struct holding {
+	uintptr_t leg;
+	uint64_t amount;
+	bool is_brief; /* the last time that it was timed */
+};
 
 struct savings {
-	uintptr_t leg;               /* where this one started */
-	uint64_t since;              /* saving is done up to this time; 0 if the leg is not timed */
+	uintptr_t leg;  /* where this one started */
+	uint64_t began; /* when the last one that was timed did */
+	uint64_t since; /* saving is done up to this time; 0 if the leg is not being timed */
 	union board_setting setting; /* of the last hit; 0 once that experiment is over */
-	struct {
-		uintptr_t leg;
-		uint64_t amount;
-	} held[HELD_LIMIT];
+	struct holding holdings[HOLDING_LIMIT];
 	unsigned int next_victim;
-	bool was_sampled; /* so `since` is not its start */
 };
 
 #pragma GCC visibility push(hidden)
@@ -36,16 +39,25 @@ void savings_flush(void);
 
 #pragma GCC visibility pop
 
-/* Only a leg that has something held for it reads the clock. */
+static inline struct holding *holding_of_leg(void)
+{
+	for (size_t i = 0; i < HOLDING_LIMIT; i++) {
+		if (savings.holdings[i].leg == savings.leg)
+			return &savings.holdings[i];
+	}
+	return NULL;
+}
+
+/* Only legs that have had hits read the clock. */
 static inline void leg_begin(uintptr_t place)
 {
 	savings.leg = place;
-	savings.since = 0;
-	savings.was_sampled = false;
-	for (size_t i = 0; savings.setting.word && i < HELD_LIMIT; i++) {
-		if (savings.held[i].leg == place && savings.held[i].amount > 0)
-			savings.since = board_time();
-	}
+
+	const struct holding *holding = savings.setting.word ? holding_of_leg() : NULL;
+	if (holding && (!holding->is_brief || holding->amount > 0))
+		savings.began = savings.since = board_time();
+	else
+		savings.since = 0;
 }
 
 static inline void leg_end(void)
