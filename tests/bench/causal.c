@@ -1,6 +1,7 @@
 /*
  * How right causal predictions are, and what they cost, beside Coz where that is installed. It
- * needs two idle cores and about three minutes. Arguments pick parts: scene names, or "overhead".
+ * needs two idle cores and three and a half minutes. Arguments pick parts: scene names, or
+ * "overhead".
  */
 #include <math.h>
 #include <unistd.h>
@@ -26,12 +27,12 @@ struct scene {
 
 static const struct scene scenes[] = {
 	{ "barrier", { "slow", "fast" }, { 10, 20, 30, 50, 80 }, 17, false },
-	{ "fine-barrier", { "slow", "fast" }, { 20, 60 }, 6, false },
-	{ "lock", { "inside", "outside" }, { 20, 60 }, 6, false },
-	{ "fine-lock", { "inside", "outside" }, { 20, 60 }, 6, false },
-	{ "pipeline", { "consume", "produce" }, { 20, 60 }, 6, false },
-	{ "openmp", { "serial", "heavy", "light" }, { 20, 60 }, 9, false },
-	{ "device", { "exposed", "hidden" }, { 20, 60 }, 6, false },
+	{ "fine-barrier", { "slow", "fast" }, { 20, 60 }, 7, false },
+	{ "lock", { "inside", "outside" }, { 20, 60 }, 7, false },
+	{ "fine-lock", { "inside", "outside" }, { 20, 60 }, 7, false },
+	{ "pipeline", { "consume", "produce" }, { 20, 60 }, 7, false },
+	{ "openmp", { "serial", "heavy", "light" }, { 20, 60 }, 10, false },
+	{ "device", { "exposed", "hidden" }, { 20, 60 }, 7, false },
 	{ "copy", { "hipMemcpy" }, { 20, 60 }, 4, true },
 };
 
