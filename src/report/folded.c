@@ -29,12 +29,19 @@ static int line_compare(const void *first, const void *second)
 	return strcmp(((const struct line *)first)->stack, ((const struct line *)second)->stack);
 }
 
+/* A thread may have no name, and its line would then be a count alone. */
+static bool is_blank(const char *name)
+{
+	name = lines_start(name, strlen(name));
+	return !name[strspn(name, " ")];
+}
+
 static const char *frame_text(GHashTable *texts, const char *name)
 {
 	char *text = g_hash_table_lookup(texts, name);
 
 	if (!text) {
-		text = g_strdelimit(text_printable(name), ";", ':');
+		text = g_strdelimit(text_printable(is_blank(name) ? "[unnamed]" : name), ";", ':');
 		g_hash_table_insert(texts, (void *)name, text);
 	}
 	return text;

@@ -69,6 +69,13 @@ static void files_that_were_joined_add_up(UNUSED void **state)
 	assert_string_equal(digest("", "both.folded"), digest("", "flame.html more.folded"));
 }
 
+static void a_thread_without_a_name_keeps_its_samples(UNUSED void **state)
+{
+	must_run("echo 'nameless 5' > a.folded;" REPORT "-o a.html a.folded; sed -i 's/nameless/ /' a.html;"
+		 REPORT "-o b.folded a.html && " REPORT "-o c.folded b.folded");
+	assert_string_equal(read_file("c.folded"), "[unnamed] 5\n");
+}
+
 static void what_cannot_be_read_is_named(UNUSED void **state)
 {
 	static const char *const cases[][3] = {
@@ -179,6 +186,7 @@ int main(int argc, char **argv)
 		TEST(line_ends_and_marks_change_nothing),
 		TEST(json_may_be_rewritten_by_a_tool),
 		TEST(files_that_were_joined_add_up),
+		TEST(a_thread_without_a_name_keeps_its_samples),
 		TEST(what_cannot_be_read_is_named),
 		TEST(globs_to_ignore_may_have_commas_between_or_in_them),
 		TEST(a_decimal_comma_locale_changes_nothing),
