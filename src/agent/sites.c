@@ -50,7 +50,7 @@ static bool list_matches(const char *list, const char *name, bool if_empty)
 	char glob[256];
 	bool empty = true;
 
-	while (span_next_item(&rest, ", ", &item)) {
+	while (span_next_item(&rest, ",; \t\n", &item)) {
 		if (span_copy(item, glob, sizeof(glob)) && fnmatch(glob, name, FNM_CASEFOLD) == 0)
 			return true;
 		empty = false;

@@ -36,7 +36,7 @@ void list_tidy(char ***list)
 		/* The commas in f(int, int) and map<a, b> separate nothing. */
 		for (int depth = 0; *at; at++) {
 			depth += (*at == '(' || *at == '<') - (depth > 0 && strchr(")>", *at));
-			if (*at == ',' && depth == 0) {
+			if (strchr(",;", *at) && depth == 0) {
 				list_add_item(items, start, at);
 				start = at + 1;
 			}

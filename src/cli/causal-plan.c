@@ -48,8 +48,6 @@ static void entry_add(GString *line, const GOptionEntry *entry)
 {
 	if (entry->arg == G_OPTION_ARG_NONE && *(gboolean *)entry->arg_data) {
 		option_add(line, entry->long_name, NULL);
-	} else if (entry->arg == G_OPTION_ARG_INT) {
-		number_add(line, entry->long_name, *(int *)entry->arg_data);
 	} else if (entry->arg == G_OPTION_ARG_FILENAME && *(char **)entry->arg_data) {
 		option_add(line, entry->long_name, *(char **)entry->arg_data);
 	} else if (entry->arg == G_OPTION_ARG_FILENAME_ARRAY) {

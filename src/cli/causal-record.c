@@ -110,7 +110,7 @@ static void record_end_to_end(struct recorder *recorder)
 	const struct causal_options *options = recorder->options;
 	g_autoptr(GPtrArray) chosen = NULL;
 
-	for (int repeat = 0; repeat < options->runs; repeat++) {
+	for (guint32 repeat = 0; repeat < options->runs; repeat++) {
 		if (!baseline_run(recorder, &chosen) || chosen->len == 0)
 			return;
 		for (guint i = 0; i < chosen->len * options->speedups->len; i++) {
@@ -141,7 +141,7 @@ static void record(struct recorder *recorder)
 	if (recorder->options->end_to_end) {
 		record_end_to_end(recorder);
 	} else {
-		for (int repeat = 0; repeat < recorder->options->runs && run_once(recorder);
+		for (guint32 repeat = 0; repeat < recorder->options->runs && run_once(recorder);
 		     repeat++)
 			;
 	}
@@ -209,7 +209,7 @@ int causal_record(const struct causal_options *options, char **command, GError *
 
 	g_autoptr(GPtrArray) result = results_new();
 	g_autoptr(survey_t) survey = survey_new(board, &options->scope);
-	g_autoptr(plan_t) plan = plan_new(options->speedups, (uint32_t)options->seed);
+	g_autoptr(plan_t) plan = plan_new(options->speedups, options->seed);
 	g_autofree char *line = g_strjoinv(" ", command);
 	struct run *run = results_add_run(result);
 	struct recorder recorder = {
@@ -221,7 +221,7 @@ int causal_record(const struct causal_options *options, char **command, GError *
 	};
 
 	run->command = results_string(line);
-	run->seed = (uint64_t)options->seed;
+	run->seed = options->seed;
 	record(&recorder);
 
 	g_autofree char *path = output_name_expand(options->output, capture->launch.pid, -1);

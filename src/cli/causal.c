@@ -10,7 +10,7 @@
 #define FREQUENCY_HIGHEST 20000
 #define RUN_LIMIT 100000
 
-static struct causal_options options = { .runs = 1, .frequency = 1000, .seed = -1 };
+static struct causal_options options = { .runs = 1, .frequency = 1000 };
 
 #define LIST_OPTION(name, field, help, argument)                                        \
 	{                                                                               \
@@ -44,8 +44,9 @@ static const GOptionEntry entries[] = {
 	  "Percentages, as in 10,25,40-80:20 (default: " DEFAULT_SPEEDUPS
 	  "; with -e " DEFAULT_END_TO_END_SPEEDUPS ")",
 	  "LIST" },
-	{ "runs", 'n', 0, G_OPTION_ARG_INT, &options.runs, "Do it all N times", "N" },
-	{ "seed", 0, 0, G_OPTION_ARG_INT64, &options.seed, "Fix the order of the speed-ups", "N" },
+	{ "runs", 'n', 0, G_OPTION_ARG_FILENAME, &options.runs_text, "Do it all N times", "N" },
+	{ "seed", 0, 0, G_OPTION_ARG_FILENAME, &options.seed_text, "Fix the order of the speed-ups",
+	  "N" },
 	{ "plan", 0, 0, G_OPTION_ARG_FILENAME, &options.plan,
 	  "Run nothing; write the runs here as commands, one a line (-: standard output)", "FILE" },
 	{ "wait", 'w', 0, G_OPTION_ARG_FILENAME, &options.wait, "Let the program warm up first",
@@ -54,7 +55,7 @@ static const GOptionEntry entries[] = {
 	  "Stop experimenting after this time", "SECONDS" },
 	{ "length", 0, 0, G_OPTION_ARG_FILENAME, &options.length,
 	  "Of each experiment (default: from 0.1, growing to 1)", "SECONDS" },
-	{ "frequency", 'f', 0, G_OPTION_ARG_INT, &options.frequency,
+	{ "frequency", 'f', 0, G_OPTION_ARG_FILENAME, &options.frequency_text,
 	  "Samples per second of each thread's CPU time (default: 1000)", "HZ" },
 	{ "timer", 0, 0, G_OPTION_ARG_NONE, &options.timer, "Sample with timers, not perf events",
 	  NULL },
@@ -72,22 +73,13 @@ static bool seconds_parse(const char *option, const char *text, double *seconds,
 	return option_parse_time(option, text, seconds, error);
 }
 
-static bool range_check(const char *option, gint64 value, gint64 low, gint64 high, GError **error)
-{
-	return (value >= low && value <= high) ||
-	       error_set_status(error, STATUS_USAGE,
-				"%s takes a number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT,
-				option, low, high);
-}
-
 static bool options_complete(GError **error)
 {
 	const char *speedups = options.end_to_end ? DEFAULT_END_TO_END_SPEEDUPS : DEFAULT_SPEEDUPS;
 
 	if (!options.output)
 		options.output = g_strdup("causal.html");
-	if (options.seed == -1)
-		options.seed = g_random_int_range(0, G_MAXINT32);
+	options.seed = g_random_int_range(0, G_MAXINT32);
 	list_tidy(&options.points);
 	if (options.points && options.end_to_end)
 		return error_set_status(
@@ -96,10 +88,12 @@ static bool options_complete(GError **error)
 	return scope_prepare(&options.scope, error) &&
 	       (options.speedups = speedups_parse(
 			options.speedup_list ? options.speedup_list : speedups, error)) &&
-	       range_check("--runs", options.runs, 1, RUN_LIMIT, error) &&
-	       range_check("--seed", options.seed, 0, G_MAXUINT32, error) &&
-	       range_check("--frequency", options.frequency, FREQUENCY_LOWEST, FREQUENCY_HIGHEST,
-			   error) &&
+	       option_parse_count("--runs", options.runs_text, 1, RUN_LIMIT, &options.runs,
+				  error) &&
+	       option_parse_count("--seed", options.seed_text, 0, G_MAXUINT32, &options.seed,
+				  error) &&
+	       option_parse_count("--frequency", options.frequency_text, FREQUENCY_LOWEST,
+				  FREQUENCY_HIGHEST, &options.frequency, error) &&
 	       seconds_parse("--wait", options.wait, &options.timing.wait, error) &&
 	       seconds_parse("--duration", options.duration, &options.timing.duration, error) &&
 	       seconds_parse("--length", options.length, &options.timing.length, error);

@@ -10,12 +10,12 @@ struct causal_options {
 	char **points;
 	char *speedup_list;
 	gboolean end_to_end, reset, list, timer;
-	int runs, frequency;
-	gint64 seed; /* negative: none given */
+	char *runs_text, *frequency_text, *seed_text;
 	char *wait, *duration, *length;
 	char *plan;
 
 	/* These follow from the above. */
+	guint32 runs, frequency, seed;
 	GArray *speedups;
 	struct timing timing;
 	enum results_format format;

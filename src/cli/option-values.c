@@ -4,6 +4,20 @@
 
 #define TIME_LIMIT 1e9
 
+bool option_parse_count(const char *option, const char *text, guint32 low, guint32 high,
+			guint32 *count, GError **error)
+{
+	g_autofree char *bare = text ? g_strstrip(g_strdup(text)) : NULL;
+	guint64 number = *count;
+
+	if (bare && !g_ascii_string_to_unsigned(bare, 10, low, high, &number, NULL))
+		return error_set_status(error, STATUS_USAGE,
+					"%s takes a whole number from %u to %u, not \"%s\"", option,
+					low, high, text);
+	*count = (guint32)number;
+	return true;
+}
+
 bool option_parse_pid(const char *option, const char *text, int *pid, GError **error)
 {
 	g_autofree char *bare = g_strstrip(g_strdup(text));

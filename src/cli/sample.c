@@ -1,6 +1,7 @@
 #include "agent/sample-format.h"
 #include "cli/capture.h"
 #include "cli/command.h"
+#include "cli/option-values.h"
 #include "cli/output-name.h"
 #include "report/profile-file.h"
 #include "report/profile-records.h"
@@ -38,13 +39,10 @@ struct job {
 
 static bool period_parse(uint64_t *period, GError **error)
 {
-	guint64 hertz = DEFAULT_FREQUENCY;
+	guint32 hertz = DEFAULT_FREQUENCY;
 
-	if (frequency && !g_ascii_string_to_unsigned(g_strstrip(frequency), 10, 1, FREQUENCY_LIMIT,
-						     &hertz, NULL))
-		return error_set_status(error, STATUS_USAGE,
-					"-f takes a whole number from 1 to %d, not \"%s\"",
-					FREQUENCY_LIMIT, frequency);
+	if (!option_parse_count("-f", frequency, 1, FREQUENCY_LIMIT, &hertz, error))
+		return false;
 	*period = 1000000000 / hertz;
 	return true;
 }

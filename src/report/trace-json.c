@@ -277,7 +277,10 @@ bool trace_json_origin(struct mapped *input, const char *name, uint64_t *origin_
 	if (input->start == input->end)
 		return error_set(error, "%s is empty", name);
 	if (!json_accept(&reader.scan, '{'))
-		return not_a_trace(&reader, error);
+		return error_set(
+			error,
+			"%s is not a trace that rocreg wrote: it is no JSON object, and folded stacks need the ending .folded",
+			name);
 	while (member_next(&reader, &first)) {
 		if (KEY_IS(&reader, "otherData"))
 			return description_read(&reader, origin_ns, error);

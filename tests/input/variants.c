@@ -71,8 +71,9 @@ static void files_that_were_joined_add_up(UNUSED void **state)
 
 static void a_thread_without_a_name_keeps_its_samples(UNUSED void **state)
 {
-	must_run("echo 'nameless 5' > a.folded;" REPORT "-o a.html a.folded; sed -i 's/nameless/ /' a.html;"
-		 REPORT "-o b.folded a.html && " REPORT "-o c.folded b.folded");
+	must_run("echo 'nameless 5' > a.folded;" REPORT
+		 "-o a.html a.folded; sed -i 's/nameless/ /' a.html;" REPORT
+		 "-o b.folded a.html && " REPORT "-o c.folded b.folded");
 	assert_string_equal(read_file("c.folded"), "[unnamed] 5\n");
 }
 
@@ -94,6 +95,8 @@ static void what_cannot_be_read_is_named(UNUSED void **state)
 		assert_refused(run("{ %s; } < %s > bad-%s; " REPORT "bad-%s", cases[i][1],
 				   cases[i][0], cases[i][0], cases[i][0]),
 			       1, cases[i][2]);
+	assert_refused(run("cp stacks.folded stacks.txt; " REPORT "stacks.txt"), 1,
+		       "the ending .folded");
 	for (size_t i = 0; i < ARRAY_SIZE(sample_files); i++) {
 		const char *path = sample_files[i];
 
@@ -116,6 +119,24 @@ static void globs_to_ignore_may_have_commas_between_or_in_them(UNUSED void **sta
 	assert_true(settings_ignore(&settings, "/lib/libb.so"));
 	assert_true(settings_ignore(&settings, "/c,d/libe.so"));
 	assert_false(settings_ignore(&settings, "/d/libe.so"));
+}
+
+static void options_are_read_as_people_type_them(UNUSED void **state)
+{
+	static const char *const lists[] = { " ROCTXRANGEPOP;", "roctxMarkA\troctxRangePop,\r" };
+	const char *plan =
+		must_run(
+			"\"$BIN/rocreg\" causal --plan - -n ' 010 ' --seed 08 --function 'f; g;' true")
+			.out;
+
+	assert_int_equal(count_occurrences(plan, " --function f "), 10);
+	assert_contains(plan, " --function g --seed 9 ");
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		assert_int_equal(
+			summary_count(
+				must_run(TRACE "--function '%s' " SAMPLE_PROGRAM, lists[i]).err,
+				"roctxRangePop"),
+			1000);
 }
 
 static void need_german(void)
@@ -189,6 +210,7 @@ int main(int argc, char **argv)
 		TEST(a_thread_without_a_name_keeps_its_samples),
 		TEST(what_cannot_be_read_is_named),
 		TEST(globs_to_ignore_may_have_commas_between_or_in_them),
+		TEST(options_are_read_as_people_type_them),
 		TEST(a_decimal_comma_locale_changes_nothing),
 		TEST(folders_may_have_any_name_in_any_locale),
 	};

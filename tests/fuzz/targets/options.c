@@ -50,11 +50,13 @@ static bool try_time(const char *text)
 static bool try_pid(const char *text)
 {
 	GError *error = NULL;
+	guint32 count = 0;
 	int pid;
 
 	if (!check_outcome(option_parse_pid("-p", text, &pid, &error), &error))
 		return false;
 	check(pid > 0 && pid == g_ascii_strtod(text, NULL));
+	check(option_parse_count("-n", text, 1, G_MAXINT, &count, NULL) && count == (guint32)pid);
 	return true;
 }
 
