@@ -7,6 +7,8 @@
 #include "base/macro.h"
 #include "elf/intern.h"
 
+#define SCOPE_LISTS 7
+
 static bool is_glob(const char *item)
 {
 	/* "f(char*)" and "operator[]" are names. */
@@ -82,21 +84,20 @@ static void links_follow(char **list)
 
 static char ***scope_list(struct scope *scope, size_t index)
 {
-	char ***lists[] = { &scope->functions,
-			    &scope->sources,
-			    &scope->binaries,
-			    &scope->excluded_functions,
-			    &scope->excluded_sources,
-			    &scope->excluded_binaries,
-			    &scope->lines,
-			    NULL };
+	char ***lists[SCOPE_LISTS] = { &scope->functions,
+				       &scope->sources,
+				       &scope->binaries,
+				       &scope->excluded_functions,
+				       &scope->excluded_sources,
+				       &scope->excluded_binaries,
+				       &scope->lines };
 
 	return lists[index];
 }
 
 bool scope_prepare(struct scope *scope, GError **error)
 {
-	for (size_t i = 0; scope_list(scope, i); i++)
+	for (size_t i = 0; i < SCOPE_LISTS; i++)
 		list_tidy(scope_list(scope, i));
 	links_follow(scope->binaries);
 	links_follow(scope->excluded_binaries);
@@ -116,7 +117,7 @@ bool scope_prepare(struct scope *scope, GError **error)
 
 void scope_clear(struct scope *scope)
 {
-	for (size_t i = 0; scope_list(scope, i); i++)
+	for (size_t i = 0; i < SCOPE_LISTS; i++)
 		g_strfreev(g_steal_pointer(scope_list(scope, i)));
 }
 
