@@ -84,6 +84,17 @@ static void explain_binaries(struct run *run, const struct survey *survey)
 	}
 }
 
+static void explain_scattered(struct run *run, const struct survey *survey)
+{
+	for (guint i = 0; i < survey->candidates.all->len; i++) {
+		struct candidate *candidate = survey->candidates.all->pdata[i];
+
+		if (candidate->total > 0 && candidate_ranges(candidate)->len > BOARD_RANGES)
+			run_add_note(run, "%s lies in over %d pieces, and only those were sped up",
+				     candidate->name, BOARD_RANGES);
+	}
+}
+
 /* Returns whether there was anything to try. */
 static bool explain_candidates(const struct conductor *conductor, uint64_t visits)
 {
@@ -96,6 +107,7 @@ static bool explain_candidates(const struct conductor *conductor, uint64_t visit
 	if (survey->total < ENOUGH_TIME_NS && is_short)
 		return true;
 	explain_binaries(run, survey);
+	explain_scattered(run, survey);
 	if (!scope->by_line)
 		explain_names(run, survey, "--function", scope->functions, function_matches);
 	explain_names(run, survey, "--line", scope->lines, line_matches);

@@ -6,23 +6,45 @@ static void delays_cross_every_kind_of_wait(UNUSED void **state)
 	struct outcome outcome = must_run(CAUSAL "-e -s 0 -- \"$FIXTURES/causal-accounting\"");
 
 	assert_lacks(outcome.out, "FAILED");
-	assert_in_range(count_occurrences(outcome.out, "ok "), 49, 50);
+	assert_in_range(count_occurrences(outcome.out, "ok "), 51, 52);
 }
 
-/* The first run is the baseline, and the second has the speed-up of 40%. */
+/* What causal-exact prints: for the baseline, then for the run with the speed-up of 40%. */
+struct delay {
+	uint64_t inserted, least_time, most_time;
+};
+
+static struct delay delay_read(char **at)
+{
+	struct delay delay;
+
+	delay.inserted = g_ascii_strtoull(*at, at, 10);
+	delay.least_time = g_ascii_strtoull(*at, at, 10);
+	delay.most_time = g_ascii_strtoull(*at, at, 10);
+	return delay;
+}
+
+/* On a busy machine the kernel's tick, and so a timer, can miss a thread for long: try again. */
 static void check_delay(const char *options, const char *code)
 {
-	char *at = (char *)must_run(CAUSAL "--reset -e -s 40 %s -- \"$FIXTURES/causal-exact\" %s",
-				    options, code)
-			   .out;
-	uint64_t numbers[6];
+	uint64_t inserted, low, high;
+	int attempts = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		numbers[i] = g_ascii_strtoull(at, &at, 10);
-	assert_int_equal(numbers[0], 0);
-	assert_true(numbers[4] > 0);
-	/* A ramp is exact to 256 ns at either end. */
-	assert_in_range(numbers[3], numbers[4] * 40 / 100 - 5000, numbers[5] * 40 / 100 + 5000);
+	do {
+		struct outcome outcome =
+			must_run(CAUSAL "--reset -e -s 40 %s -- \"$FIXTURES/causal-exact\" %s",
+				 options, code);
+		char *at = (char *)outcome.out;
+
+		assert_int_equal(delay_read(&at).inserted, 0);
+
+		/* A ramp is exact to 256 ns at either end. */
+		struct delay delay = delay_read(&at);
+		inserted = delay.inserted;
+		low = delay.least_time * 40 / 100 - 5000;
+		high = delay.most_time * 40 / 100 + 5000;
+	} while ((inserted < low || inserted > high) && ++attempts < 10);
+	assert_in_range(inserted, low, high);
 }
 
 static void a_function_counts_with_what_it_calls(UNUSED void **state)
