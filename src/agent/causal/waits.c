@@ -69,47 +69,53 @@ static long doze(call_t *call, PARAMETERS)
 	return result;
 }
 
-static void timespec_add(struct timespec *time, uint64_t nanoseconds)
+static struct timespec timespec_after(const struct timespec *time, uint64_t nanoseconds)
 {
 	nanoseconds += (uint64_t)time->tv_nsec;
-	time->tv_sec += (time_t)(nanoseconds / NS_PER_SECOND);
-	time->tv_nsec = (long)(nanoseconds % NS_PER_SECOND);
+	return (struct timespec){ time->tv_sec + (time_t)(nanoseconds / NS_PER_SECOND),
+				  (long)(nanoseconds % NS_PER_SECOND) };
+}
+
+static long condition_call(call_t *call, long condition, long mutex, const long *clock,
+			   const struct timespec *deadline)
+{
+	return clock ? call(condition, mutex, *clock, (long)deadline, 0, 0)
+		     : call(condition, mutex, (long)deadline, 0, 0, 0);
 }
 
 /* Paying after a time-out would hold the mutex meanwhile, so the wait goes on for that long. */
-static long condition_wait_until(call_t *call, long *arguments, size_t deadline_index)
+static long condition_wait_until(call_t *call, long condition, long mutex, const long *clock,
+				 const struct timespec *deadline)
 {
 	struct wait begun = delays_wait_begin(ACTIVITY_WAITING);
-	long result = call(arguments[0], arguments[1], arguments[2], arguments[3], 0, 0);
-	struct timespec deadline;
+	long result = condition_call(call, condition, mutex, clock, deadline);
+	uint64_t extension = 0;
 
 	for (int i = 0; (int)result == ETIMEDOUT && i < TIMEOUT_EXTENSIONS; i++) {
-		uint64_t debt = delays_owed();
+		uint64_t debt = delays_owed(), start = board_time();
 
 		if (debt == 0)
 			break;
+		extension += debt;
 
-		uint64_t start = board_time();
-		deadline = *(const struct timespec *)arguments[deadline_index];
-		timespec_add(&deadline, debt);
-		arguments[deadline_index] = (long)&deadline;
-		result = call(arguments[0], arguments[1], arguments[2], arguments[3], 0, 0);
+		struct timespec later = timespec_after(deadline, extension);
+		result = condition_call(call, condition, mutex, clock, &later);
 		account.delay += board_time() - start;
 	}
 	delays_wait_end(begun, (int)result == 0);
 	return result;
 }
 
-static long condition_timed(call_t *call, long a, long b, long c, long d, UNUSED long e,
+static long condition_timed(call_t *call, long a, long b, long c, UNUSED long d, UNUSED long e,
 			    UNUSED long f)
 {
-	return condition_wait_until(call, (long[]){ a, b, c, d }, 2);
+	return condition_wait_until(call, a, b, NULL, (const struct timespec *)c);
 }
 
 static long condition_clock(call_t *call, long a, long b, long c, long d, UNUSED long e,
 			    UNUSED long f)
 {
-	return condition_wait_until(call, (long[]){ a, b, c, d }, 3);
+	return condition_wait_until(call, a, b, &c, (const struct timespec *)d);
 }
 
 static long signal_send(call_t *call, PARAMETERS)
