@@ -51,11 +51,9 @@ void file_write_at(const char *path, size_t offset, const void *bytes, size_t si
 	close(fd);
 }
 
-void seed_add_file(const char *path)
+void check_refused(const void *bytes, size_t size)
 {
-	g_autofree char *bytes = NULL;
-	gsize size;
+	g_autofree char *exact = bytes_copy(bytes, size);
 
-	check(g_file_get_contents(path, &bytes, &size, NULL));
-	seed_add(bytes, size);
+	check(!fuzz_one(exact, size));
 }

@@ -23,6 +23,9 @@ void check_fail(const char *condition, const char *file, int line) __attribute__
 #define seed_add_literal(literal) seed_add(literal, sizeof(literal) - 1)
 #define check(condition) ((condition) ? (void)0 : check_fail(#condition, __FILE__, __LINE__))
 
+/* For fuzz_seeds(): a bad input that mutations are unlikely to hit. */
+void check_refused(const void *bytes, size_t size);
+
 /* Checks that a failure, and only a failure, has left a message. Returns `succeeded`. */
 bool check_outcome(bool succeeded, GError **error);
 
@@ -36,4 +39,3 @@ char *bytes_copy(const void *bytes, size_t size);
 GString *file_take(const char *path);
 
 void file_write_at(const char *path, size_t offset, const void *bytes, size_t size);
-void seed_add_file(const char *path);

@@ -184,8 +184,8 @@ static void folders_may_have_any_name_in_any_locale(UNUSED void **state)
 		assert_int_equal(summary_count(must_run("%s report 'spür 1.json'", there).err,
 					       "count primes"),
 				 1000);
-		must_run("%s sample --wall -o 'spür 1.folded' './mein prögramm'", there);
-		assert_contains(read_file("Meß ergebnisse (λ, 1)/spür 1.folded"), "mein prögramm;");
+		must_run("%s sample -o 'spür 1.html' './mein prögramm'", there);
+		assert_contains(read_file("Meß ergebnisse (λ, 1)/spür 1.html"), "mein prögramm");
 		assert_int_equal(
 			count_occurrences(
 				must_run("%s run -t \"$PWD/wërkzeug.so\" './mein prögramm' 2>&1",

@@ -12,6 +12,10 @@ static void seed_request(const char *tools, uint32_t pairs, const char *strings,
 	g_string_append_len(seed, (const char *)&pairs, sizeof(pairs));
 	g_string_append_len(seed, strings, size);
 	seed_add(seed->str, seed->len);
+
+	/* One pair more than it holds. */
+	seed->str[sizeof(request) + request.tools_size]++;
+	check_refused(seed->str, seed->len);
 }
 
 void fuzz_seeds(void)

@@ -3,13 +3,25 @@
 
 #include <unistd.h>
 
+#include "elf/elf-file.h"
 #include "fuzz/fuzz.h"
 
 #define STEP_LIMIT 200
 
 void fuzz_seeds(void)
 {
-	seed_add_file(SPECIMEN);
+	g_autofree char *bytes = NULL;
+	gsize size;
+
+	check(g_file_get_contents(SPECIMEN, &bytes, &size, NULL));
+	seed_add(bytes, size);
+
+	/* Its function ends before it begins. libelf's tables are the bytes themselves. */
+	g_autoptr(elf_file_t) file = elf_file_parse(bytes, size, "specimen", NULL);
+	Elf64_Sym *symbols = file->all_symbols.symbols->d_buf;
+	for (size_t i = 0; i < file->all_symbols.count; i++)
+		symbols[i].st_size = UINT64_MAX;
+	check_refused(bytes, size);
 }
 
 bool fuzz_one(const char *bytes, size_t size)

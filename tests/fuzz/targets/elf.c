@@ -14,6 +14,10 @@ void fuzz_seeds(void)
 	size = header->e_shoff;
 	header->e_shoff = header->e_shnum = header->e_shstrndx = 0;
 	seed_add(bytes, size);
+
+	Elf64_Phdr *last = (Elf64_Phdr *)(void *)(bytes + header->e_phoff) + header->e_phnum - 1;
+	*last = (Elf64_Phdr){ .p_type = PT_INTERP, .p_offset = UINT64_MAX };
+	check_refused(bytes, size);
 }
 
 static void check_name(const char *name, const char *image, size_t size)

@@ -5,7 +5,7 @@
 #include "fuzz/fuzz.h"
 #include "unwind/guess.h"
 
-#define ROOM ((size_t)2 * SPACE_PAGE)
+#define ROOM ((size_t)SPACE_PAGE)
 #define CODE 0x100 /* where the seed's function begins */
 
 void fuzz_seeds(void)
@@ -53,7 +53,9 @@ static bool step_from(uintptr_t table, uintptr_t pc)
 	check(row.count <= REGISTER_COUNT);
 	for (size_t i = 0; i < row.count; i++)
 		check(row.rules[i].number < REGISTER_COUNT && row.rules[i].kind != RULE_SAME);
+	/* It scans to the end of the stack, with a system call for each word. */
 	guessed = registers;
+	guessed.value[REGISTER_SP] = table + ROOM - 128;
 	guess_frame_pointer(&space, &row, &guessed);
 	if (!cfi_step(&space, table, &row, &registers))
 		return false;
@@ -66,6 +68,7 @@ bool fuzz_one(const char *bytes, size_t size)
 	char *room = memset(room_get(), 0, ROOM);
 	bool all = true;
 
+	memcpy(room + ROOM - MIN(size, ROOM), bytes, MIN(size, ROOM));
 	memcpy(room, bytes, MIN(size, ROOM));
 	for (uintptr_t offset = CODE; offset < CODE + 0x20; offset += 7)
 		all &= step_from((uintptr_t)room, (uintptr_t)room + offset);
