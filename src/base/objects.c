@@ -78,9 +78,6 @@ const ElfW(Phdr) *object_segment(const struct dl_phdr_info *object, const void *
 {
 	uintptr_t offset = (uintptr_t)address - object->dlpi_addr;
 
-	/* That settles most objects without a look at their pages. */
-	if ((uintptr_t)address < object->dlpi_addr)
-		return NULL;
 	for (size_t i = 0; i < object->dlpi_phnum; i++) {
 		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
 
@@ -92,40 +89,81 @@ const ElfW(Phdr) *object_segment(const struct dl_phdr_info *object, const void *
 
 struct search {
 	const void *address;
-	struct object_copy *copy;
-	const char *name;
+	struct dl_phdr_info *found;
 };
+
+/* Answers without a walk, where glibc has the call. An object starts with its ELF header. */
+static bool locate_quickly(UNUSED const void *address, UNUSED struct dl_phdr_info *object)
+{
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+	struct dl_find_object found;
+	const ElfW(Ehdr) *header;
+
+	if (_dl_find_object((void *)address, &found) != 0)
+		return false;
+	header = found.dlfo_map_start;
+	if (header->e_ident[EI_MAG0] != ELFMAG0 || header->e_phoff != sizeof(*header))
+		return false;
+	object->dlpi_addr = found.dlfo_link_map->l_addr;
+	object->dlpi_name = found.dlfo_link_map->l_name;
+	object->dlpi_phdr = (const void *)(header + 1);
+	object->dlpi_phnum = header->e_phnum;
+	return object_segment(object, address) != NULL;
+#else
+	return false;
+#endif
+}
 
 static int note_if_holder(struct dl_phdr_info *object, UNUSED size_t size, void *data)
 {
-	struct search *search = data;
-	struct object_copy *copy = search->copy;
+	const struct search *search = data;
 
 	if (!object_segment(object, search->address))
 		return 0;
-	search->name = object->dlpi_name;
-	if (copy) {
-		copy->info = *object;
-		copy->info.dlpi_name = copy->name;
-		copy->range = object_range(object);
-		span_copy(span_of(object->dlpi_name), copy->name, sizeof(copy->name));
-	}
+	*search->found = *object;
 	return 1;
+}
+
+bool objects_locate(const void *address, struct dl_phdr_info *object)
+{
+	struct search search = { address, object };
+
+	return (loader_is_usable() && locate_quickly(address, object)) ||
+	       objects_walk(note_if_holder, &search);
+}
+
+struct copying {
+	const void *address;
+	struct object_copy *copy;
+	bool found;
+};
+
+static void copy_holder(UNUSED struct generation now, void *data)
+{
+	struct copying *copying = data;
+	struct object_copy *copy = copying->copy;
+
+	copying->found = objects_locate(copying->address, &copy->info);
+	if (!copying->found)
+		return;
+	copy->range = object_range(&copy->info);
+	span_copy(span_of(copy->info.dlpi_name), copy->name, sizeof(copy->name));
+	copy->info.dlpi_name = copy->name;
 }
 
 bool objects_find(const void *address, struct object_copy *copy)
 {
-	struct search search = { address, copy, "" };
+	struct copying copying = { address, copy, false };
 
-	return objects_walk(note_if_holder, &search);
+	objects_hold(copy_holder, &copying);
+	return copying.found;
 }
 
 const char *object_name_at(const void *address)
 {
-	struct search search = { address, NULL, "" };
+	struct dl_phdr_info object;
 
-	objects_walk(note_if_holder, &search);
-	return search.name;
+	return objects_locate(address, &object) ? object.dlpi_name : "";
 }
 
 const char *object_label(const char *name)
@@ -160,8 +198,16 @@ void *object_pin(UNUSED const char *name, uintptr_t base)
 }
 #endif
 
+static int is_program(struct dl_phdr_info *first, UNUSED size_t size, UNUSED void *data)
+{
+	return first->dlpi_phdr == (const void *)getauxval(AT_PHDR) ? 1 : -1;
+}
+
 void object_make_global(const char *name)
 {
+	/* In a namespace of dlmopen's, which starts with another object, glibc would crash. */
+	if (objects_walk(is_program, NULL) < 0)
+		return;
 	if (!dlopen(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL))
 		dlerror();
 }

@@ -35,6 +35,9 @@ void objects_hold(void (*work)(struct generation now, void *data), void *data);
 
 struct generation objects_generation(void);
 
+/* Call it inside objects_hold, unless `address` is in an object that stays loaded. */
+bool objects_locate(const void *address, struct dl_phdr_info *object);
+
 bool objects_find(const void *address, struct object_copy *copy);
 
 struct address_range object_range(const struct dl_phdr_info *object);

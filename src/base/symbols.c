@@ -26,11 +26,9 @@ static const ElfW(Dyn) *find_dynamic(const struct dl_phdr_info *object)
 	return NULL;
 }
 
-bool symbols_open(struct symbols *symbols, const struct dl_phdr_info *object)
+/* Fills in all that follows `base` and `dynamic`. */
+static bool read_dynamic(struct symbols *symbols)
 {
-	/* One by one: when optimising for size, GCC clears a struct with a slow instruction. */
-	symbols->base = object->dlpi_addr;
-	symbols->dynamic = find_dynamic(object);
 	symbols->table = NULL;
 	symbols->strings = NULL;
 	symbols->gnu_hash = NULL;
@@ -51,11 +49,18 @@ bool symbols_open(struct symbols *symbols, const struct dl_phdr_info *object)
 	return symbols->table && symbols->strings && symbols->sysv_hash;
 }
 
-/* Each object is a chain of cache and TLB misses. In batches, the chains are followed side by side.
- */
+bool symbols_open(struct symbols *symbols, const struct dl_phdr_info *object)
+{
+	symbols->base = object->dlpi_addr;
+	symbols->dynamic = find_dynamic(object);
+	return read_dynamic(symbols);
+}
+
+/* Each object is a chain of cache and TLB misses. In batches, they are followed side by side. */
 enum {
 	BATCH = 16,
-	CACHE_LINE = 64
+	CACHE_LINE = 64,
+	DYNAMIC_LINES = 3
 };
 
 struct walk {
@@ -64,54 +69,64 @@ struct walk {
 	size_t skipped;
 	size_t count;
 	size_t queued;
-	struct dl_phdr_info queue[BATCH];
+	struct symbols queue[BATCH];
 };
-
-static void prefetch(const void *start, int lines)
-{
-	for (int line = 0; line < lines; line++)
-		__builtin_prefetch((const void *)((uintptr_t)start + CACHE_LINE * line));
-}
 
 static void visit_queue(struct walk *walk)
 {
-	struct symbols symbols[BATCH];
-	bool opened[BATCH];
-	const size_t count = walk->queued;
+	struct symbols *end = walk->queue;
 
-	for (size_t i = 0; i < count; i++)
-		prefetch(find_dynamic(&walk->queue[i]), 3);
-	for (size_t i = 0; i < count; i++) {
-		opened[i] = symbols_open(&symbols[i], &walk->queue[i]);
-		prefetch(symbols[i].gnu_hash, 1);
+	for (size_t i = 0; i < walk->queued; i++) {
+		end->base = walk->queue[i].base;
+		end->dynamic = walk->queue[i].dynamic;
+		if (read_dynamic(end))
+			__builtin_prefetch(end++->gnu_hash);
 	}
-	for (size_t i = 0; i < count; i++) {
-		if (opened[i])
-			walk->visit(&walk->queue[i], &symbols[i], walk->data);
-	}
+	for (const struct symbols *symbols = walk->queue; symbols < end; symbols++)
+		walk->visit(symbols, walk->data);
 	walk->queued = 0;
 }
 
-static int enqueue(struct dl_phdr_info *object, UNUSED size_t size, void *data)
+static void enqueue(struct walk *walk, uintptr_t base, const ElfW(Dyn) *dynamic)
 {
-	struct walk *walk = data;
-	struct dl_phdr_info *place = &walk->queue[walk->queued];
-
-	if (walk->count++ < walk->skipped)
-		return 0;
-	prefetch(object->dlpi_phdr, 5);
-	place->dlpi_addr = object->dlpi_addr;
-	place->dlpi_name = object->dlpi_name;
-	place->dlpi_phdr = object->dlpi_phdr;
-	place->dlpi_phnum = object->dlpi_phnum;
+	for (int line = 0; line < DYNAMIC_LINES; line++)
+		__builtin_prefetch((const void *)((uintptr_t)dynamic + CACHE_LINE * line));
+	walk->queue[walk->queued].base = base;
+	walk->queue[walk->queued].dynamic = dynamic;
 	if (++walk->queued == BATCH)
 		visit_queue(walk);
-	return 0;
+}
+
+/* The list that the executable offers to debuggers. Only glibc keeps it still during a walk. */
+static const struct link_map *debuggers_list(UNUSED const struct dl_phdr_info *first)
+{
+#ifdef __GLIBC__
+	for (const ElfW(Dyn) *entry = find_dynamic(first); entry && entry->d_tag; entry++) {
+		if (entry->d_tag == DT_DEBUG && entry->d_un.d_ptr)
+			return ((const struct r_debug *)entry->d_un.d_ptr)->r_map;
+	}
+#endif
+	return NULL;
+}
+
+static int enqueue_objects(struct dl_phdr_info *object, UNUSED size_t size, void *data)
+{
+	struct walk *walk = data;
+	/* It has the same objects, and spares us their program headers: a third of the time. */
+	const struct link_map *list = walk->count ? NULL : debuggers_list(object);
+
+	if (!list && walk->count++ >= walk->skipped)
+		enqueue(walk, object->dlpi_addr, find_dynamic(object));
+	for (const struct link_map *map = list; map; map = map->l_next) {
+		if (walk->count++ >= walk->skipped)
+			enqueue(walk, map->l_addr, map->l_ld);
+	}
+	return list != NULL;
 }
 
 static void walk_while_held(UNUSED struct generation now, void *walk)
 {
-	objects_walk(enqueue, walk);
+	objects_walk(enqueue_objects, walk);
 	visit_queue(walk);
 }
 

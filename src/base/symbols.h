@@ -17,8 +17,7 @@ struct symbols {
 /* Returns false for an object without dynamic symbols. */
 bool symbols_open(struct symbols *symbols, const struct dl_phdr_info *object);
 
-typedef void symbols_visit_fn(const struct dl_phdr_info *object, const struct symbols *symbols,
-			      void *data);
+typedef void symbols_visit_fn(const struct symbols *symbols, void *data);
 
 /* Like objects_walk, but past the first `skipped`. Returns how many objects there are in all. */
 size_t symbols_walk(size_t skipped, symbols_visit_fn *visit, void *data);

@@ -79,5 +79,5 @@ bool tool_list_item_fails_in_sdk(const char *item)
 	/* The loader expands $ORIGIN and its kin. */
 	if (strchr(item, '/'))
 		return !strchr(item, '$') && access(item, F_OK) != 0;
-	return strpbrk(item, ",\"'" SPACES) != NULL;
+	return item[strcspn(item, ",\"'" SPACES)] != '\0';
 }

@@ -19,6 +19,7 @@ target_link_libraries(rocprofiler-register
 target_link_options(rocprofiler-register PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LINKER:-z,nodelete LINKER:--build-id LINKER:--gc-sections LINKER:--as-needed
+  LINKER:--hash-style=gnu
   # Start-up time: two mappings instead of four, and a look-up only for the imports that are used.
   LINKER:-z,noseparate-code LINKER:-z,lazy)
 
@@ -28,8 +29,13 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug" AND NOT ROCREG_SANITIZE)
   include(CheckIPOSupported)
   check_ipo_supported(RESULT has_lto LANGUAGES C)
   set_target_properties(rocprofiler-register PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${has_lto})
-  target_compile_options(rocprofiler-register PRIVATE -ffunction-sections
-    "$<IF:$<C_COMPILER_ID:Clang>,-Oz;-fno-omit-frame-pointer,-Os>")
+  target_compile_options(rocprofiler-register PRIVATE -Os -ffunction-sections -fdata-sections
+    -fmerge-all-constants)
+  if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
+    target_compile_options(rocprofiler-register PRIVATE
+      -Oz -fno-omit-frame-pointer -momit-leaf-frame-pointer -fno-jump-tables
+      $<$<BOOL:${has_lto}>:-flto=full>)
+  endif()
 endif()
 
 include(${PROJECT_SOURCE_DIR}/cmake/install-shim.cmake)

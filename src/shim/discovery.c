@@ -43,13 +43,13 @@ struct scan {
 	bool incomplete;
 };
 
-static void scan_object(const struct dl_phdr_info *object, const struct symbols *symbols,
-			void *data)
+static void scan_object(const struct symbols *symbols, void *data)
 {
 	struct scan *scan = data;
 
-	twin_consider(object, symbols);
-	if (symbols_find_hashed(symbols, TOOL_SYMBOL, scan->hash) && !note_tool(object))
+	twin_consider(symbols);
+	if (symbols_find_hashed(symbols, TOOL_SYMBOL, scan->hash) &&
+	    !discovery_adopt(symbols->dynamic))
 		scan->incomplete = true;
 }
 
@@ -84,9 +84,9 @@ void discovery_scan(void)
 
 struct tool *discovery_adopt(const void *address)
 {
-	struct object_copy object;
+	struct dl_phdr_info object;
 
-	return objects_find(address, &object) ? note_tool(&object.info) : NULL;
+	return objects_locate(address, &object) ? note_tool(&object) : NULL;
 }
 
 void discovery_forget_vanished(void)

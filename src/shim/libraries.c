@@ -56,30 +56,17 @@ static struct library *library_new(const struct dl_phdr_info *object)
 	return library;
 }
 
-struct search {
-	const void *address;
-	struct library *library;
-};
-
-static int record_if_holder(struct dl_phdr_info *object, UNUSED size_t size, void *data)
-{
-	struct search *search = data;
-
-	if (!object_segment(object, search->address))
-		return 0;
-	search->library = find_record(object);
-	if (!search->library)
-		search->library = library_new(object);
-	return 1;
-}
-
 bool libraries_acquire(const void *address, struct library **library)
 {
-	struct search search = { address, find_at(address, RECENT_LIBRARIES) };
+	struct dl_phdr_info object;
 
-	if (!search.library && objects_walk(record_if_holder, &search) && !search.library)
-		return false;
-	*library = search.library;
+	*library = find_at(address, RECENT_LIBRARIES);
+	if (!*library && objects_locate(address, &object)) {
+		*library = find_record(&object);
+		*library = *library ? *library : library_new(&object);
+		if (!*library)
+			return false;
+	}
 	if (*library)
 		(*library)->users++;
 	return true;

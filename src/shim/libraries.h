@@ -24,7 +24,7 @@ struct library {
 	char name[]; /* the loader's */
 };
 
-/* Hold the guard for all of these. */
+/* Hold the guard for all of these, and acquire inside objects_hold. */
 
 /* The library at `address`, for one more user; null if there is none. Fails only for memory. */
 bool libraries_acquire(const void *address, struct library **library);

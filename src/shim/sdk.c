@@ -33,8 +33,7 @@ struct mapped_search {
 	void *entry_point;
 };
 
-static void find_entry_point(UNUSED const struct dl_phdr_info *object,
-			     const struct symbols *symbols, void *data)
+static void find_entry_point(const struct symbols *symbols, void *data)
 {
 	struct mapped_search *search = data;
 	const ElfW(Sym) *symbol = symbols_find_hashed(symbols, SDK_SYMBOL, search->hash);

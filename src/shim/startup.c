@@ -32,10 +32,24 @@ static void after_fork_in_child(void)
 	errno = saved_errno;
 }
 
+/*
+ * Every start calls these. Taking their addresses has the loader bind them with its other
+ * relocations, which is cheaper than the lazy binding that suits the rest.
+ */
+static void bind_early(void)
+{
+	__asm__ volatile(""
+			 :
+			 : "r"(dl_iterate_phdr), "r"(pthread_mutex_lock), "r"(pthread_mutex_unlock),
+			   "r"(pthread_self), "r"(pthread_setcancelstate), "r"(strcmp), "r"(strlen),
+			   "r"(__errno_location));
+}
+
 static __attribute__((constructor)) void start(void)
 {
 	struct settings settings;
 
+	bind_early();
 	if (!twin_is_first())
 		return;
 	guard_set_child_handler(after_fork_in_child);

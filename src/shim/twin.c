@@ -13,7 +13,7 @@ static enum {
 } rank;
 static struct symbols first_copy;
 
-void twin_consider(const struct dl_phdr_info *object, const struct symbols *symbols)
+void twin_consider(const struct symbols *symbols)
 {
 	static uint32_t hash;
 
@@ -23,9 +23,10 @@ void twin_consider(const struct dl_phdr_info *object, const struct symbols *symb
 	if (!symbols_find_hashed(symbols, mark, hash))
 		return;
 	first_copy = *symbols;
-	__atomic_store_n(&rank, object_segment(object, &rank) ? FIRST : LATER, __ATOMIC_RELEASE);
+	__atomic_store_n(&rank, symbols->dynamic == _DYNAMIC ? FIRST : LATER, __ATOMIC_RELEASE);
 	if (rank == LATER)
-		reason_record(REASON_SECOND_COPY, 0, object_label(object->dlpi_name), NULL, NULL);
+		reason_record(REASON_SECOND_COPY, 0, object_label(object_name_at(symbols->dynamic)),
+			      NULL, NULL);
 }
 
 bool twin_is_first(void)

@@ -7,7 +7,7 @@
 #include "base/symbols.h"
 
 /* The scan for tools shows each object here, in load order, which saves a second scan. */
-void twin_consider(const struct dl_phdr_info *object, const struct symbols *symbols);
+void twin_consider(const struct symbols *symbols);
 
 bool twin_is_first(void);
 

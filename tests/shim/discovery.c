@@ -40,6 +40,16 @@ static void a_tool_need_not_link_the_shim(UNUSED void **state)
 	assert_plays("ROCP_TOOL_LIBRARIES=a.so", HIP "register hip", LIFE_OF_A);
 }
 
+static void a_runtime_in_another_namespace_gets_its_tool(UNUSED void **state)
+{
+	skip_if_sanitized();
+	if (target_is_musl())
+		skip();
+	place("silent-tool", "path/a.so");
+	assert_plays("ROCP_TOOL_LIBRARIES=a.so", "isolate libamdhip64.so.7; register hip; call hip",
+		     "hip: 0|hip is tool");
+}
+
 static void a_late_tool_gets_the_earlier_tables(UNUSED void **state)
 {
 	place("tool", "path/a.so");
@@ -162,6 +172,7 @@ int main(int argc, char **argv)
 		SCENE(the_program_may_be_the_tool),
 		SCENE(old_symbol_tables_are_read_too),
 		SCENE(a_tool_need_not_link_the_shim),
+		SCENE(a_runtime_in_another_namespace_gets_its_tool),
 		SCENE(a_late_tool_gets_the_earlier_tables),
 		SCENE(a_tool_that_takes_an_unloaded_librarys_place_is_found),
 		SCENE(lists_are_read_as_people_write_them),
