@@ -67,7 +67,8 @@ bool tool_list_next_sdk_item(const char **list, char *item, size_t size)
 
 	if (!*list)
 		return false;
-	span.text = *list + strspn(*list, ":");
+	for (span.text = *list; *span.text == ':';)
+		span.text++;
 	span.length = strcspn(span.text, ":");
 	*list = span.text + span.length;
 	span_copy(span, item, size);

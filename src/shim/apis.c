@@ -5,21 +5,19 @@
 /* In AMD's order, on which handles depend. A file is lib<stem>.so.<oldest major or later>. */
 static const struct known_api {
 	char name[13];
-	struct {
-		char stem[23];
-		unsigned char oldest;
-	} files[2];
+	char stem[23];
+	unsigned char oldest;
 } known[] = {
-	[API_HSA] = { "hsa", { { "hsa-runtime64", 1 } } },
-	{ "hip", { { "amdhip64", 6 } } },
-	{ "roctx", { { "roctx64", 4 }, { "rocprofiler-sdk-roctx", 0 } } },
-	{ "hip_compiler", { { "amdhip64", 6 } } },
-	{ "rccl", { { "rccl", 1 } } },
-	{ "rocdecode", { { "rocdecode", 0 } } },
-	{ "rocjpeg", { { "rocjpeg", 0 } } },
-	[API_ROCATTACH] = { "rocattach", { { "rocprofiler-sdk-attach", 0 } } },
-	{ "hipFile", { { "hipfile", 0 } } },
-	{ "rocshmem", { { "rocshmem", 0 } } },
+	[API_HSA] = { "hsa", "hsa-runtime64", 1 },
+	{ "hip", "amdhip64", 6 },
+	[API_ROCTX] = { "roctx", "rocprofiler-sdk-roctx", 0 },
+	{ "hip_compiler", "amdhip64", 6 },
+	{ "rccl", "rccl", 1 },
+	{ "rocdecode", "rocdecode", 0 },
+	{ "rocjpeg", "rocjpeg", 0 },
+	[API_ROCATTACH] = { "rocattach", "rocprofiler-sdk-attach", 0 },
+	{ "hipFile", "hipfile", 0 },
+	{ "rocshmem", "rocshmem", 0 },
 };
 
 enum {
@@ -100,7 +98,7 @@ static bool is_version(const char *version, unsigned int oldest)
 
 static bool is_file_of(const char *file, const char *stem, unsigned int oldest)
 {
-	for (; *stem && *file; file++) {
+	for (; *file; file++) {
 		if (is_version(skip_prefix(skip_prefix(skip_prefix(file, "lib"), stem), ".so."),
 			       oldest))
 			return true;
@@ -114,10 +112,6 @@ bool api_accepts_file(const struct api *api, const char *path)
 
 	if (api->index >= ARRAY_SIZE(known))
 		return is_file_of(file, api->name, 0);
-	for (size_t i = 0; i < ARRAY_SIZE(known[0].files); i++) {
-		if (is_file_of(file, known[api->index].files[i].stem,
-			       known[api->index].files[i].oldest))
-			return true;
-	}
-	return false;
+	return is_file_of(file, known[api->index].stem, known[api->index].oldest) ||
+	       (api->index == API_ROCTX && is_file_of(file, "roctx64", 4));
 }

@@ -8,6 +8,7 @@
 
 enum {
 	API_HSA = 0,
+	API_ROCTX = 2,
 	API_ROCATTACH = 7
 };
 
