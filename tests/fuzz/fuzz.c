@@ -53,7 +53,9 @@ void file_write_at(const char *path, size_t offset, const void *bytes, size_t si
 
 void check_refused(const void *bytes, size_t size)
 {
-	g_autofree char *exact = bytes_copy(bytes, size);
+	char *exact = bytes_copy(bytes, size);
+	bool accepted = fuzz_one(exact, size);
 
-	check(!fuzz_one(exact, size));
+	g_free(exact);
+	check(!accepted);
 }
