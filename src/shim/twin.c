@@ -6,6 +6,9 @@
 /* AMD's library lacks it. */
 static const char mark[] = "rocprofiler_register_subscribe";
 
+/* The linker defines it, but only glibc declares it. */
+extern const ElfW(Dyn) own_dynamic[] __asm__("_DYNAMIC") __attribute__((visibility("hidden")));
+
 static enum {
 	UNKNOWN,
 	FIRST,
@@ -23,7 +26,7 @@ void twin_consider(const struct symbols *symbols)
 	if (!symbols_find_hashed(symbols, mark, hash))
 		return;
 	first_copy = *symbols;
-	__atomic_store_n(&rank, symbols->dynamic == _DYNAMIC ? FIRST : LATER, __ATOMIC_RELEASE);
+	__atomic_store_n(&rank, symbols->dynamic == own_dynamic ? FIRST : LATER, __ATOMIC_RELEASE);
 	if (rank == LATER)
 		reason_record(REASON_SECOND_COPY, 0, object_label(object_name_at(symbols->dynamic)),
 			      NULL, NULL);
