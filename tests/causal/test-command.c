@@ -65,8 +65,10 @@ static void fixed_speedups_come_with_baselines(UNUSED void **state)
 static void a_seed_repeats_the_order(UNUSED void **state)
 {
 	for (int i = 0; i < 3; i++)
-		must_run(CAUSAL "-o %d.coz --seed %d -e -s 10-40:10 -- " WORKLOAD "copy 1r", i,
-			 i / 2);
+		must_run(CAUSAL
+			 "-o %d.coz --seed %d -e -s 10-40:10 --function hipMemcpy -- " WORKLOAD
+			 "copy 1r",
+			 i, i / 2);
 	assert_string_equal(speedups_in("0.coz"), speedups_in("1.coz"));
 	assert_string_not_equal(speedups_in("0.coz"), speedups_in("2.coz"));
 }
