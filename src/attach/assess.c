@@ -130,9 +130,11 @@ static void note_safe_code(struct attach_target *target, const GArray *all)
 	for (guint i = 0; i < all->len; i++) {
 		const struct code *code = &g_array_index(all, struct code, i);
 
+		if (code->is_libc)
+			continue;
 		if (range_contains(code->range, target->anchor.allocator))
-			target->has_own_allocator = !code->is_libc;
-		else if (!code->is_libc && !code->is_ours)
+			target->own_allocator = code->range;
+		else if (!code->is_ours)
 			g_array_append_val(target->safe_code, code->range);
 	}
 }

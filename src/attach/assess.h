@@ -21,7 +21,7 @@ struct attach_target {
 	struct anchor anchor;
 	GArray *safe_code; /* struct address_range: no lock that the stub needs is held there */
 	struct address_range loader;
-	bool has_own_allocator;
+	struct address_range own_allocator; /* empty if it uses libc's */
 };
 
 /* Clear `target` even on failure. */

@@ -97,12 +97,12 @@ static bool is_safe_in_syscall(const struct attach_target *target,
 	const struct syscall call = syscall_of(registers);
 	long result = (long)registers->rax;
 
-	if (range_contains(target->loader, (const void *)registers->rip))
+	if (!caller_is_safe(target, registers->rip))
 		return false;
 	/* Only a call that really slept: malloc reads files too, and other allocators yield. */
 	if (result <= -ERESTARTSYS && result >= -ERESTART_RESTARTBLOCK)
 		return syscall_fitness(&call) != THREAD_UNFIT;
-	return call.number == SYS_sched_yield && !target->has_own_allocator;
+	return call.number == SYS_sched_yield && !target->own_allocator.end;
 }
 
 /* The program may have run another since we looked. */

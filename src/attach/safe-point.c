@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/ucontext.h>
+#include <unistd.h>
 
 #include "base/macro.h"
 #include "base/remote.h"
@@ -121,13 +122,34 @@ bool syscall_may_be_cut(int thread, const struct syscall *call, long moved)
 	}
 }
 
+static bool has_robust_list(int thread)
+{
+	void *head = NULL;
+	size_t size;
+
+	return syscall(SYS_get_robust_list, thread, &head, &size) == 0 && head;
+}
+
+/* glibc gives each of its threads such a list. One from a bare clone has no libc state of its own.
+ */
+static bool is_unknown_to_libc(const struct attach_target *target, int thread)
+{
+	return !has_robust_list(thread) && has_robust_list(target->thread);
+}
+
+bool caller_is_safe(const struct attach_target *target, uintptr_t address)
+{
+	return !range_contains(target->loader, (const void *)address) &&
+	       !range_contains(target->own_allocator, (const void *)address);
+}
+
 enum thread_fitness thread_fitness(const struct attach_target *target, int thread)
 {
 	g_autofree char *line = proc_read(thread, "syscall");
 	struct syscall call;
 	char *at = line;
 
-	if (!line)
+	if (!line || is_unknown_to_libc(target, thread))
 		return THREAD_UNFIT;
 	if (starts_with(line, "running"))
 		return THREAD_RUNS;
@@ -137,7 +159,7 @@ enum thread_fitness thread_fitness(const struct attach_target *target, int threa
 	for (size_t i = 0; i < ARRAY_SIZE(call.arguments); i++)
 		call.arguments[i] = g_ascii_strtoull(at, &at, 16);
 	g_ascii_strtoull(at, &at, 16);
-	if (range_contains(target->loader, (const void *)g_ascii_strtoull(at, NULL, 16)))
+	if (!caller_is_safe(target, g_ascii_strtoull(at, NULL, 16)))
 		return THREAD_UNFIT;
 	return syscall_fitness(&call);
 }

@@ -27,6 +27,9 @@ bool syscall_may_be_cut(int thread, const struct syscall *call, long moved);
 /* Judges a thread from /proc, without stopping it. */
 enum thread_fitness thread_fitness(const struct attach_target *target, int thread);
 
+/* A call that the loader or an allocator makes by itself is no safe place, whichever it is. */
+bool caller_is_safe(const struct attach_target *target, uintptr_t address);
+
 bool code_is_safe(const struct attach_target *target, uintptr_t address);
 
 /* Whether the thread is in a signal handler that has interrupted unsafe code, such as malloc. */

@@ -145,6 +145,17 @@ static void a_transfer_that_begins_just_before_the_stop_is_finished(UNUSED void 
 	}
 }
 
+static void a_thread_from_a_bare_clone_is_left_alone(UNUSED void **state)
+{
+	struct target target;
+
+	skip_if_sanitized();
+	target = target_start("", "clone");
+	assert_string_equal(process_read_line(target.process), "cloned");
+	endure_cycles(&target, CYCLES / 50);
+	target_finish(&target);
+}
+
 static void one_long_sleep(UNUSED void **state)
 {
 	struct target target = target_start("", "sleep");
@@ -235,6 +246,7 @@ int main(int argc, char **argv)
 		ATTACH_TEST(one_loop_in_malloc_or_the_loader),
 		ATTACH_TEST(one_loop_of_long_transfers),
 		ATTACH_TEST(a_transfer_that_begins_just_before_the_stop_is_finished),
+		ATTACH_TEST(a_thread_from_a_bare_clone_is_left_alone),
 		ATTACH_TEST(one_long_sleep),
 		ATTACH_TEST(one_long_wait_that_the_kernel_would_not_restart),
 		ATTACH_TEST(python),
