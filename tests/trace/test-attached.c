@@ -16,6 +16,9 @@ static struct process *record(const char *options, int root, const int *pids, si
 {
 	struct process *rocreg = process_start("exec " TRACE "%s -p %d", options, root);
 
+	/* It waits for signals once every attach is confirmed; calls may be traced before that. */
+	must_run("until ls -l /proc/%d/fd | grep -q signalfd; do sleep 0.01; done",
+		 process_pid(rocreg));
 	for (size_t i = 0; i < count; i++)
 		must_run(
 			"until cat $(grep -o '/.*[.]stream' /proc/%d/maps | sed 's|^|/proc/%d/root|') /dev/null |"
