@@ -1,6 +1,7 @@
 /* Standing between the user and a running command: signals, children and the exit status. */
 #include "cli/launch.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 
 #define TICK_NS 100000000
 #define PATIENCE_US 2000000
+#define SPIN_US 100
 #define SIGNAL_STATUS 128
 
 static const int stopping_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
@@ -112,12 +114,20 @@ static pid_t any_wait(const struct launch *launch, int *status)
 
 static int child_wait(const struct launch *launch, bool *stop)
 {
-	for (;;) {
+	for (gint64 spin_until = 0;;) {
 		int status;
 		pid_t ended = any_wait(launch, &status);
 
 		if (ended == launch->pid && !WIFSTOPPED(status))
 			return status;
+
+		/* A traced program soon stops again, and waking from a sleep would take longer. */
+		if (ended > 0 && WIFSTOPPED(status))
+			spin_until = g_get_monotonic_time() + SPIN_US;
+		if (ended <= 0 && g_get_monotonic_time() < spin_until) {
+			sched_yield();
+			continue;
+		}
 
 		int number = ended > 0 ? 0 : signal_wait(launch, stop);
 		if (number)
