@@ -28,6 +28,8 @@ static void a_runtime_call_gains_until_the_other_thread_is_slower(UNUSED void **
 
 static void a_runtimes_own_thread_is_not_held_back(UNUSED void **state)
 {
+	/* A sanitized agent starts after other constructors, and never sees this thread made. */
+	skip_if_sanitized();
 	must_run(CAUSAL "-o p.coz -s 70 -- " WORKLOAD "peer 9x");
 	check_gain("round", false, "hipMemcpyPeer", 70, 30);
 }
