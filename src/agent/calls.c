@@ -11,6 +11,7 @@
 #include "agent/sites.h"
 #include "agent/tasks.h"
 #include "agent/trampoline.h"
+#include "base/thread-id.h"
 
 bool trampoline_has_xsave;
 
@@ -65,7 +66,7 @@ static void trace_stop(void)
 
 static void trace_thread_ending(void)
 {
-	pause_forget((pid_t)syscall(SYS_gettid));
+	pause_forget(own_thread_id());
 }
 
 const struct mode trace_mode = {

@@ -4,12 +4,11 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
-#include "agent/format.h"
 #include "agent/hidden-signal.h"
 #include "agent/perf-event.h"
-
-#define MILLISECOND UINT64_C(1000000)
-#define SECOND (1000 * MILLISECOND)
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/thread-id.h"
 
 /*
  * An event stops after this many signals, and the handler opens the next. So they cannot pile up
@@ -18,14 +17,14 @@
 #define SIGNALS_PER_EVENT 1024U
 
 /* An event repeats at this rate until it meets user code, and each repeat costs an interrupt. */
-#define SHORTEST_PERIOD (MILLISECOND / 10)
+#define SHORTEST_PERIOD (NS_PER_MS / 10)
 
 /* Longer than the kernel's slowest tick. */
-#define SILENCE_LIMIT (25 * MILLISECOND)
+#define SILENCE_LIMIT (25 * NS_PER_MS)
 
-#define SWITCH_WINDOW (32 * MILLISECOND)
-#define TIME_PER_SWITCH_TO_REST (MILLISECOND / 2)
-#define TIME_PER_SWITCH_TO_RESUME MILLISECOND
+#define SWITCH_WINDOW (32 * NS_PER_MS)
+#define TIME_PER_SWITCH_TO_REST (NS_PER_MS / 2)
+#define TIME_PER_SWITCH_TO_RESUME NS_PER_MS
 
 /* A thread's clocks, as in the kernel's posix-timers.h. The first two advance on ticks. */
 enum cpu_clock {
@@ -66,7 +65,7 @@ int cpu_alarm_probe_perf(void)
 	if (getrlimit(RLIMIT_SIGPENDING, &queue) == 0 && queue.rlim_cur < 2 * SIGNALS_PER_EVENT)
 		return -EAGAIN;
 
-	int fd = event_open(0, SECOND);
+	int fd = event_open(0, NS_PER_SECOND);
 	if (fd < 0)
 		return -errno;
 	syscall(SYS_close, fd);
@@ -132,11 +131,6 @@ static uint64_t system_time_take(struct cpu_alarm *alarm, uint64_t *user_time)
 	return fresh;
 }
 
-static struct timespec timespec_of(uint64_t nanoseconds)
-{
-	return (struct timespec){ (time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND) };
-}
-
 static int timer_start(struct cpu_alarm *alarm)
 {
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = HIDDEN_SIGNAL };
@@ -161,15 +155,15 @@ int cpu_alarm_start(struct cpu_alarm *alarm, pid_t tid, uint64_t period, bool us
 		.tid = tid,
 		.period = period,
 		.stride = 1,
-		.random = clock_ns(CLOCK_MONOTONIC) * 0x9e3779b97f4a7c15,
+		.random = hash_word(clock_ns(CLOCK_MONOTONIC), 64),
 		/* Time in the kernel must be noticed at the very tick, to be put in its place. */
-		.timer_interval = use_perf && period > MILLISECOND ? MILLISECOND : period,
+		.timer_interval = use_perf && period > NS_PER_MS ? NS_PER_MS : period,
 	};
 
 	int error = timer_start(alarm);
 	if (error || !use_perf)
 		return error;
-	if (tid == syscall(SYS_gettid))
+	if (tid == own_thread_id())
 		event_begin(alarm);
 	else
 		event_renew(alarm);

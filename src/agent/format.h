@@ -5,7 +5,8 @@
 #pragma once
 
 #include <stdint.h>
-#include <time.h>
+
+#include "base/clock.h"
 
 #define RECORDING_VERSION 1
 
@@ -21,14 +22,6 @@ enum tick_source {
 	TICKS_MONOTONIC,
 	TICKS_TSC,
 };
-
-static inline uint64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 static inline uint64_t ticks_read(uint32_t source)
 {

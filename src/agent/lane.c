@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define GOLDEN_RATIO 0x9e3779b97f4a7c15U
+#include "base/hash.h"
 
 /*
  * A stream's file is opened for each flush, as a program may close or reuse any descriptor. The
@@ -189,8 +189,7 @@ static uint64_t *recent_entry(struct lane *lane, uint32_t type, const char *text
 		for (size_t i = 0; i < size; i++)
 			last = last << 8 | (unsigned char)text[i];
 	}
-	return &lane->recent[((first * 31 + last + size) * 31 + type) * GOLDEN_RATIO >>
-			     (64 - LANE_RECENT_BITS)];
+	return &lane->recent[hash_word((first * 31 + last + size) * 31 + type, LANE_RECENT_BITS)];
 }
 
 /* Whether that marker is still in the buffer at `position`. */

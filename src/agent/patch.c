@@ -10,32 +10,12 @@ static uintptr_t page_floor(uintptr_t address)
 	return address & ~((uintptr_t)getpagesize() - 1);
 }
 
-static struct address_range segment_range(const struct dl_phdr_info *object,
-					  const ElfW(Phdr) *segment)
-{
-	uintptr_t start = object->dlpi_addr + segment->p_vaddr;
-
-	return (struct address_range){ page_floor(start), start + segment->p_memsz };
-}
-
-/* The loader protects only the whole pages of it. */
-static struct address_range relro_range(const struct dl_phdr_info *object)
-{
-	struct address_range range = { 0 };
-
-	for (size_t i = 0; i < object->dlpi_phnum; i++) {
-		if (object->dlpi_phdr[i].p_type == PT_GNU_RELRO)
-			range = segment_range(object, &object->dlpi_phdr[i]);
-	}
-	range.end = page_floor(range.end);
-	return range;
-}
-
 /* Whole regions are opened, so that the kernel need not split a mapping. */
 static bool patch_open(struct patch *patch, const void *address)
 {
 	const ElfW(Phdr) *segment = object_segment(patch->object, address);
-	struct address_range range = relro_range(patch->object);
+	const struct address_range relro = object_relro(patch->object);
+	struct address_range range = { page_floor(relro.start), page_floor(relro.end) };
 	int protection = PROT_READ;
 
 	if (!segment)
@@ -44,6 +24,7 @@ static bool patch_open(struct patch *patch, const void *address)
 		if (segment->p_flags & PF_W)
 			return true;
 		range = segment_range(patch->object, segment);
+		range.start = page_floor(range.start);
 		protection |= segment->p_flags & PF_X ? PROT_EXEC : 0;
 	}
 

@@ -13,6 +13,7 @@
 #include "agent/signal-mask.h"
 #include "agent/thread.h"
 #include "base/macro.h"
+#include "base/thread-id.h"
 
 #define CHUNK_ENTRIES 128
 
@@ -88,11 +89,6 @@ static uint32_t session_running(void)
 	uint32_t number = __atomic_load_n(&session, __ATOMIC_ACQUIRE);
 
 	return number == session_number() ? number : 0;
-}
-
-static pid_t own_tid(void)
-{
-	return (pid_t)syscall(SYS_gettid);
 }
 
 static struct entry *entries_first(void)
@@ -199,7 +195,7 @@ static void entry_start_here(struct entry *entry)
 {
 	own_entry_set(entry, entry->session);
 	pthread_setspecific(ending_key, entry);
-	entry_start(entry, own_tid());
+	entry_start(entry, own_thread_id());
 }
 
 struct task *task_self(void)
@@ -209,7 +205,7 @@ struct task *task_self(void)
 	if (number == 0)
 		return NULL;
 	if (own_session != number) {
-		struct entry *adopted = entry_find(own_tid());
+		struct entry *adopted = entry_find(own_thread_id());
 
 		if (!adopted)
 			return NULL;
@@ -284,7 +280,7 @@ static struct entry *creation_begin(uintptr_t routine, void *argument)
 
 		entry->argument = argument;
 		entry->task.routine = routine;
-		entry->task.parent = own_tid();
+		entry->task.parent = own_thread_id();
 		entry->task.sampled = !children_unsampled;
 		if (current->creating)
 			current->creating(&entry->task);
@@ -397,15 +393,4 @@ void tasks_forked(void)
 {
 	session_end(true);
 	session_begin(observer);
-}
-
-void tasks_walk(void (*visit)(struct task *task, void *data), void *data)
-{
-	struct hold hold = lock_take();
-
-	for (struct entry *entry = entries_first(); entry; entry = entry->next) {
-		if (entry_phase(entry) == PHASE_RUNNING)
-			visit(&entry->task, data);
-	}
-	lock_release(hold);
 }

@@ -48,6 +48,3 @@ void tasks_forked(void); /* forgets the parent's threads, then starts the one th
 
 /* The calling thread, or null. Safe in a signal handler. */
 struct task *task_self(void);
-
-/* No thread starts or ends for the observer meanwhile. */
-void tasks_walk(void (*visit)(struct task *task, void *data), void *data);

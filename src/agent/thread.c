@@ -13,6 +13,7 @@
 
 #include "agent/memory.h"
 #include "agent/record.h"
+#include "base/thread-id.h"
 
 #define WRITER_POLL_NS 100000
 #define WRITER_POLLS 10000
@@ -81,7 +82,7 @@ struct thread *thread_self(void)
 		return thread_state;
 
 	int saved_errno = errno;
-	struct thread *thread = thread_claim((pid_t)syscall(SYS_gettid));
+	struct thread *thread = thread_claim(own_thread_id());
 	struct thread *none = NULL;
 
 	if (!thread)
@@ -192,7 +193,7 @@ void threads_forked(void)
 {
 	for (struct thread *thread = threads; thread; thread = thread->next) {
 		if (thread == thread_state) {
-			thread->tid = (pid_t)syscall(SYS_gettid);
+			thread->tid = own_thread_id();
 		} else {
 			thread_free(thread);
 			/* Its thread may have been halfway through a push or pop. */

@@ -45,9 +45,11 @@ static GPtrArray *find_listeners(const struct attach_target *target)
 {
 	g_autofree char *prefix =
 		g_strdup_printf(" @" ATTACH_LISTENER_PREFIX "%d-", target->status.inner_pid);
-	g_autofree char *sockets = proc_read(target->thread, "net/unix");
+	g_autofree char *path = g_strdup_printf("/proc/%d/net/unix", target->thread);
+	g_autofree char *sockets = NULL;
 	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
 
+	g_file_get_contents(path, &sockets, NULL, NULL);
 	for (const char *at = sockets; at && (at = strstr(at, prefix)); at++) {
 		char *name = g_strndup(at + 2, strcspn(at + 2, "\n"));
 

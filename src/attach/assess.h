@@ -1,9 +1,10 @@
 /* Whether a process can be attached to, and how. It is only looked at, never touched. */
 #pragma once
 
-#include "attach/proc.h"
+#include "attach/error.h"
 #include "base/anchor.h"
 #include "base/objects.h"
+#include "proc/proc.h"
 
 enum attach_route {
 	ATTACH_ROUTE_SOCKET,

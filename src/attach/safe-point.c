@@ -145,23 +145,14 @@ bool caller_is_safe(const struct attach_target *target, uintptr_t address)
 
 enum thread_fitness thread_fitness(const struct attach_target *target, int thread)
 {
-	g_autofree char *line = proc_read(thread, "syscall");
-	struct syscall call;
-	char *at = line;
+	struct proc_position position;
 
-	if (!line || is_unknown_to_libc(target, thread))
+	if (proc_read_position(thread, &position) != 0 || is_unknown_to_libc(target, thread))
 		return THREAD_UNFIT;
-	if (starts_with(line, "running"))
+	if (position.is_running)
 		return THREAD_RUNS;
-
-	/* The number, six arguments, the stack pointer and the program counter. */
-	call.number = g_ascii_strtoll(at, &at, 10);
-	for (size_t i = 0; i < ARRAY_SIZE(call.arguments); i++)
-		call.arguments[i] = g_ascii_strtoull(at, &at, 16);
-	g_ascii_strtoull(at, &at, 16);
-	if (!caller_is_safe(target, g_ascii_strtoull(at, NULL, 16)))
-		return THREAD_UNFIT;
-	return syscall_fitness(&call);
+	return caller_is_safe(target, position.program_counter) ? syscall_fitness(&position.call)
+								: THREAD_UNFIT;
 }
 
 bool code_is_safe(const struct attach_target *target, uintptr_t address)

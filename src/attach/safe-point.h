@@ -6,11 +6,6 @@
 
 #include "attach/assess.h"
 
-struct syscall {
-	long number;
-	uint64_t arguments[6];
-};
-
 /* Better ones first. */
 enum thread_fitness {
 	THREAD_WAITS,          /* in a call that goes on exactly where it was */

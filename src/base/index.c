@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
+
 enum {
 	NODES_PER_BUCKET = 2,
 	NODES_WITHOUT_BUCKETS = 16,
@@ -12,7 +14,7 @@ static struct index_node **bucket_of(struct index *index, uintptr_t key)
 {
 	if (!index->buckets)
 		return &index->only_bucket;
-	return &index->buckets[(key * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - index->bits)];
+	return &index->buckets[hash_word(key, index->bits)];
 }
 
 static void link_node(struct index *index, struct index_node *node)

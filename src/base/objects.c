@@ -87,6 +87,15 @@ const ElfW(Phdr) *object_segment(const struct dl_phdr_info *object, const void *
 	return NULL;
 }
 
+struct address_range object_relro(const struct dl_phdr_info *object)
+{
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		if (object->dlpi_phdr[i].p_type == PT_GNU_RELRO)
+			return segment_range(object, &object->dlpi_phdr[i]);
+	}
+	return (struct address_range){ 0 };
+}
+
 struct search {
 	const void *address;
 	struct dl_phdr_info *found;

@@ -45,6 +45,9 @@ struct address_range object_range(const struct dl_phdr_info *object);
 /* The loaded segment that holds `address`, or null. */
 const ElfW(Phdr) *object_segment(const struct dl_phdr_info *object, const void *address);
 
+/* What the loader makes read-only once it has relocated the object, if in whole pages. */
+struct address_range object_relro(const struct dl_phdr_info *object);
+
 /* The loader's name for an object; for the executable, as it was started. */
 const char *object_label(const char *name);
 
@@ -62,6 +65,14 @@ void object_make_global(const char *name);
 
 /* dlsym that leaves no message behind for the host's next dlerror. */
 void *object_symbol(void *handle, const char *name);
+
+static inline struct address_range segment_range(const struct dl_phdr_info *object,
+						 const ElfW(Phdr) *segment)
+{
+	uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+
+	return (struct address_range){ start, start + segment->p_memsz };
+}
 
 static inline bool range_contains(struct address_range range, const void *address)
 {

@@ -227,14 +227,3 @@ const char *symbols_next_required_import(const struct symbols *symbols, size_t *
 	}
 	return NULL;
 }
-
-const char *symbols_next_needed_library(const struct symbols *symbols, size_t *cursor)
-{
-	while (symbols->dynamic[*cursor].d_tag != DT_NULL) {
-		const ElfW(Dyn) *entry = &symbols->dynamic[(*cursor)++];
-
-		if (entry->d_tag == DT_NEEDED)
-			return symbols->strings + entry->d_un.d_val;
-	}
-	return NULL;
-}

@@ -30,9 +30,8 @@ const ElfW(Sym) *symbols_find_hashed(const struct symbols *symbols, const char *
 				     uint32_t hash);
 uint32_t symbols_hash(const char *name);
 
-/* These two step through what an object needs. Start with *cursor 0; null marks the end. */
+/* Steps through what an object needs. Start with *cursor 0; null marks the end. */
 const char *symbols_next_required_import(const struct symbols *symbols, size_t *cursor);
-const char *symbols_next_needed_library(const struct symbols *symbols, size_t *cursor);
 
 static inline void *symbols_address(const struct symbols *symbols, const ElfW(Sym) *symbol)
 {

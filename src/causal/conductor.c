@@ -1,21 +1,15 @@
 #include "causal/conductor.h"
 
-#include <poll.h>
-#include <signal.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
-
-#define MS ((uint64_t)1000000)
-#define TICK (10 * MS)
-#define POLLING_TICK MS
-#define FIRST_LOOK (30 * MS)
+#define TICK (10 * NS_PER_MS)
+#define POLLING_TICK NS_PER_MS
+#define FIRST_LOOK (30 * NS_PER_MS)
 
 /*
  * Short experiments give a short run many of them. Long ones let queues fill and drain, so they
  * grow as the run goes on.
  */
-#define SHORTEST (100 * MS)
-#define LONGEST (1000 * MS)
+#define SHORTEST (100 * NS_PER_MS)
+#define LONGEST (1000 * NS_PER_MS)
 #define LENGTHS_PER_RUN 40
 #define WARM_UPS_PER_LENGTH 2
 
@@ -26,9 +20,7 @@
 static bool tick(struct conductor *conductor)
 {
 	uint64_t pause = conductor->meter.needs_polling ? POLLING_TICK : TICK;
-
-	poll(&(struct pollfd){ .fd = conductor->wake, .events = POLLIN }, 1, (int)(pause / MS));
-	bool going = !LOAD(conductor->stopping);
+	bool going = background_rest(&conductor->background, pause);
 
 	board_notice_progress(conductor->board);
 	meter_poll(&conductor->meter);
@@ -172,7 +164,8 @@ static void *conduct(void *data)
 	if (!conductor->only_watch && wait_for_progress(conductor)) {
 		uint64_t began = board_time(), allowed = nanoseconds(conductor->timing.duration);
 
-		while (!LOAD(conductor->stopping) && (!allowed || board_time() - began < allowed))
+		while (!background_is_stopping(&conductor->background) &&
+		       (!allowed || board_time() - began < allowed))
 			round_make(conductor);
 	}
 	while (tick(conductor))
@@ -182,25 +175,13 @@ static void *conduct(void *data)
 
 void conductor_start(struct conductor *conductor)
 {
-	sigset_t all, before;
-
 	meter_init(&conductor->meter, conductor->board, conductor->points);
-	conductor->stopping = false;
-	conductor->wake = eventfd(0, EFD_CLOEXEC);
 	conductor->started = board_time();
-
-	/* Signals are for the thread that passes them on to the program. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	conductor->thread = g_thread_new("conductor", conduct, conductor);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	background_start(&conductor->background, "conductor", conduct, conductor);
 }
 
 void conductor_stop(struct conductor *conductor)
 {
-	STORE(conductor->stopping, true);
-	eventfd_write(conductor->wake, 1);
-	g_thread_join(conductor->thread);
-	close(conductor->wake);
+	background_stop(&conductor->background);
 	meter_update(&conductor->meter);
 }

@@ -3,6 +3,7 @@
 
 #include "causal/meter.h"
 #include "causal/plan.h"
+#include "report/background.h"
 
 /* Times are in seconds, and 0 means none given. */
 struct timing {
@@ -22,9 +23,7 @@ struct conductor {
 
 	/* The rest is its own. */
 	struct meter meter;
-	GThread *thread;
-	int wake; /* an eventfd, which only cuts the last tick short */
-	bool stopping;
+	struct background background;
 	uint64_t started;
 	uint64_t time_experimenting; /* in earlier runs too */
 	unsigned int experiments;    /* so far; read it with LOAD() */

@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+#include "proc/proc.h"
+
 #define INTERVAL_US 200000
 #define THREADS_PER_LOOK 16
 /* Any thread waits a little as it starts. */
@@ -43,15 +45,14 @@ void contention_add_thread(struct contention *contention, uint32_t tid)
 static gboolean thread_look(void *tid, G_GNUC_UNUSED void *value, void *data)
 {
 	struct contention *contention = data;
-	g_autofree char *path = g_strdup_printf("/proc/%u/schedstat", GPOINTER_TO_UINT(tid));
-	struct times now, *before = g_hash_table_lookup(contention->seen, tid);
-	g_autofree char *line = NULL;
-	char *at;
+	struct times *before = g_hash_table_lookup(contention->seen, tid);
+	struct proc_schedule schedule;
 
-	if (!g_file_get_contents(path, &line, NULL, NULL))
+	if (!proc_read_schedule(GPOINTER_TO_INT(tid), &schedule))
 		return TRUE;
-	now.running = g_ascii_strtod(line, &at);
-	now.waiting = g_ascii_strtod(at, NULL);
+
+	const struct times now = { (double)schedule.running_ns, (double)schedule.waiting_ns };
+
 	if (!before)
 		g_hash_table_insert(contention->seen, tid, before = g_new0(struct times, 1));
 	contention->total.running += MAX(now.running - before->running, 0);

@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/macro.h"
 #include "causal/code.h"
 #include "elf/elf-file.h"
+#include "elf/elf-loader.h"
 #include "elf/intern.h"
 #include "report/text.h"
 
@@ -97,26 +99,10 @@ static void binary_add(struct listing *listing, const char *given)
 		entry_add(listing, (struct entry){ intern(path), "binary", left_out });
 }
 
-/* The loader's own answer, which ldd gives too. */
-static bool libraries_add(struct listing *listing, const struct elf_file *program, GError **error)
+static void library_add(UNUSED const char *name, const char *found, void *listing)
 {
-	const char *command[] = { program->interpreter, "--list", program->name, NULL };
-	g_autofree char *output = NULL;
-
-	if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_DEFAULT, NULL, NULL, &output, NULL,
-			  NULL, error))
-		return false;
-
-	g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
-	for (char **line = lines; *line; line++) {
-		char *arrow = strstr(*line, " => "), *address = g_strrstr(*line, " (0x");
-
-		if (arrow && address > arrow) {
-			*address = '\0';
-			binary_add(listing, arrow + strlen(" => "));
-		}
-	}
-	return true;
+	if (found)
+		binary_add(listing, found);
 }
 
 static int entry_compare(const void *left, const void *right)
@@ -166,8 +152,8 @@ bool list_print(const struct scope *scope, const char *program, GError **error)
 		entry_add(&listing,
 			  (struct entry){ intern(path), "binary",
 					  "a script; give --binary the files that it runs" });
-	if (file && file->interpreter && !libraries_add(&listing, file, error))
-		return false;
+	if (file && elf_loader_can_list(file))
+		g_free(elf_loader_list(&(struct elf_search){ 0 }, path, library_add, &listing));
 	for (char **item = scope->binaries; item && *item; item++) {
 		if (g_file_test(*item, G_FILE_TEST_IS_REGULAR))
 			binary_add(&listing, *item);

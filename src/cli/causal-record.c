@@ -204,7 +204,7 @@ int causal_record(const struct causal_options *options, char **command, GError *
 	    !(capture = capture_new("causal", command, error)) ||
 	    !(board = board_create(recording_folder(capture->recording), error)))
 		return 0;
-	board->period = 1000000000 / (uint64_t)options->frequency;
+	board->period = NS_PER_SECOND / options->frequency;
 	board->source = options->timer ? SAMPLER_TIMER : SAMPLER_AUTO;
 
 	g_autoptr(GPtrArray) result = results_new();

@@ -43,7 +43,7 @@ static bool period_parse(uint64_t *period, GError **error)
 
 	if (!option_parse_count("-f", frequency, 1, FREQUENCY_LIMIT, &hertz, error))
 		return false;
-	*period = 1000000000 / hertz;
+	*period = NS_PER_SECOND / hertz;
 	return true;
 }
 

@@ -1,14 +1,13 @@
 #include "report/profile.h"
 
+#include "base/hash.h"
 #include "elf/intern.h"
 
 static guint node_hash(const void *key)
 {
 	const struct profile_node *node = key;
 
-	return (guint)(((uintptr_t)node->parent * 31 + (uintptr_t)node->name) *
-			       0x9e3779b97f4a7c15 >>
-		       32);
+	return (guint)hash_word((uintptr_t)node->parent * 31 + (uintptr_t)node->name, 32);
 }
 
 static gboolean node_equal(const void *first, const void *second)

@@ -1,56 +1,6 @@
 #include "report/watched-thread.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
-
-#include "base/macro.h"
-
-#define STATUS_SIZE 16384
-
-/* Returns 0 or a negative errno value. */
-static int proc_read(int folder, int id, const char *file, char *text, size_t size)
-{
-	char path[32];
-
-	g_snprintf(path, sizeof(path), "%d/%s", id, file);
-	int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
-	ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
-	int error = length < 0 ? -errno : 0;
-
-	if (fd >= 0)
-		close(fd);
-	text[MAX(length, 0)] = '\0';
-	return error;
-}
-
-/* Cuts the last number off a line. */
-static uint64_t number_take(char *line, int base)
-{
-	char *start = line + strlen(g_strchomp(line));
-
-	while (start > line && !g_ascii_isspace(start[-1]))
-		start--;
-
-	uint64_t number = g_ascii_strtoull(start, NULL, base);
-	*start = '\0';
-	return number;
-}
-
-int proc_inner_id(int folder, int outer_id)
-{
-	char status[STATUS_SIZE];
-
-	if (proc_read(folder, outer_id, "status", status, sizeof(status)) != 0)
-		return 0;
-
-	char *line = strstr(status, "\nNSpid:");
-	if (!line)
-		return outer_id;
-	*strchrnul(line + 1, '\n') = '\0';
-	return (int)number_take(line, 10);
-}
 
 static guint sleep_hash(const void *key)
 {
@@ -70,19 +20,19 @@ static gboolean sleep_equal(const void *first, const void *second)
 	       memcmp(a->frames, b->frames, a->depth * sizeof(*a->frames)) == 0;
 }
 
-struct watched_thread *watched_thread_new(int tasks, int outer_tid)
+struct watched_thread *watched_thread_new(int outer_tid)
 {
-	int tid = proc_inner_id(tasks, outer_tid);
+	struct proc_status status;
 
-	if (tid == 0)
+	if (!proc_read_status(outer_tid, &status))
 		return NULL;
 
 	struct watched_thread *thread = g_new0(struct watched_thread, 1);
-	thread->tid = tid;
+
+	thread->tid = status.inner_pid;
 	thread->outer_tid = outer_tid;
 	thread->sleeps = g_hash_table_new_full(sleep_hash, sleep_equal, g_free, NULL);
-	proc_read(tasks, outer_tid, "comm", thread->name, sizeof(thread->name));
-	g_strchomp(thread->name);
+	g_strlcpy(thread->name, status.name, sizeof(thread->name));
 	return thread;
 }
 
@@ -98,48 +48,43 @@ static struct sleep *sleep_keep(struct watched_thread *thread, const struct slee
 	size_t size = sizeof(*found) + found->depth * sizeof(*found->frames);
 
 	if (!sleep) {
-		sleep = memcpy(g_malloc(size), found, size);
+		sleep = g_memdup2(found, size);
 		g_hash_table_add(thread->sleeps, sleep);
 	}
 	return sleep;
 }
 
 /* Its times and its count of turns on a core stand still while a thread sleeps. */
-static bool has_run(struct watched_thread *thread, int tasks)
+static bool has_run(struct watched_thread *thread)
 {
-	char before[sizeof(thread->schedule)];
+	const struct proc_schedule before = thread->schedule;
 
-	g_strlcpy(before, thread->schedule, sizeof(before));
-	return proc_read(tasks, thread->outer_tid, "schedstat", thread->schedule,
-			 sizeof(thread->schedule)) != 0 ||
-	       starts_with(before, "0 ") || !streq(before, thread->schedule);
+	return !proc_read_schedule(thread->outer_tid, &thread->schedule) ||
+	       before.running_ns == 0 || memcmp(&before, &thread->schedule, sizeof(before)) != 0;
 }
 
 /* Its files then belong to root, so reading them fails as if for want of rights. */
-static bool has_ended(const struct watched_thread *thread, int tasks)
+static bool has_ended(const struct watched_thread *thread)
 {
-	char sizes[8];
+	struct proc_status status;
 
-	return proc_read(tasks, thread->outer_tid, "statm", sizes, sizeof(sizes)) != 0 ||
-	       starts_with(sizes, "0 ");
+	return !proc_read_status(thread->outer_tid, &status) || !status.has_memory;
 }
 
 /* Sets `last`. */
-static int find_sleep(struct watched_thread *thread, int tasks, struct unwinder *unwinder,
-		      struct sleep *room)
+static int find_sleep(struct watched_thread *thread, struct unwinder *unwinder, struct sleep *room)
 {
 	struct registers registers = { .known = 0 };
-	char call[256];
+	struct proc_position position;
+	int error = proc_read_position(thread->outer_tid, &position);
 
 	thread->last = NULL;
-	/* "running", or a line that ends with the stack pointer and the program counter. */
-	int error = proc_read(tasks, thread->outer_tid, "syscall", call, sizeof(call));
 	if (error)
-		return has_ended(thread, tasks) ? -ESRCH : error;
-	if (starts_with(call, "running"))
+		return has_ended(thread) ? -ESRCH : error;
+	if (position.is_running)
 		return 0;
-	registers_set(&registers, REGISTER_PC, number_take(call, 16));
-	registers_set(&registers, REGISTER_SP, number_take(call, 16));
+	registers_set(&registers, REGISTER_PC, position.program_counter);
+	registers_set(&registers, REGISTER_SP, position.stack_pointer);
 	/* It has ended, or is one of the kernel's own, as for io_uring. */
 	if (registers.value[REGISTER_PC] == 0)
 		return -ESRCH;
@@ -149,18 +94,16 @@ static int find_sleep(struct watched_thread *thread, int tasks, struct unwinder 
 	room->time = 0;
 	room->is_truncated = !unwind(unwinder, registers, room->frames, &room->depth);
 	/* A thread that woke meanwhile has pulled its stack from under the walk. */
-	if (room->is_truncated && has_run(thread, tasks))
+	if (room->is_truncated && has_run(thread))
 		return 0;
 	thread->last = sleep_keep(thread, room);
 	return 0;
 }
 
-int watched_thread_look(struct watched_thread *thread, int tasks, struct unwinder *unwinder,
+int watched_thread_look(struct watched_thread *thread, struct unwinder *unwinder,
 			struct sleep *room, double time)
 {
-	int error = has_run(thread, tasks) || !thread->last
-			    ? find_sleep(thread, tasks, unwinder, room)
-			    : 0;
+	int error = has_run(thread) || !thread->last ? find_sleep(thread, unwinder, room) : 0;
 
 	if (!error)
 		*(thread->last ? &thread->last->time : &thread->running) += time;

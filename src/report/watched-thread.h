@@ -3,6 +3,7 @@
 
 #include <glib.h>
 
+#include "proc/proc.h"
 #include "unwind/unwind.h"
 
 struct sleep {
@@ -19,21 +20,18 @@ struct watched_thread {
 	GHashTable *sleeps; /* a set of struct sleep */
 
 	int outer_tid;
-	char schedule[64];  /* its schedstat, when it was last found asleep */
-	struct sleep *last; /* null if it was running */
-	guint64 seen;       /* the watcher's round */
+	struct proc_schedule schedule; /* when it was last found asleep */
+	struct sleep *last;            /* null if it was running */
+	guint64 seen;                  /* the watcher's round */
 };
 
-/* `tasks` is a descriptor of /proc/PID/task. Returns null if the thread is gone. */
-struct watched_thread *watched_thread_new(int tasks, int outer_tid);
+/* Returns null if the thread is gone. */
+struct watched_thread *watched_thread_new(int outer_tid);
 void watched_thread_free(struct watched_thread *thread);
 
 /*
  * Adds `time` to what the thread is doing. `room` holds UNWIND_DEPTH_LIMIT frames.
  * Returns 0 or a negative errno value.
  */
-int watched_thread_look(struct watched_thread *thread, int tasks, struct unwinder *unwinder,
+int watched_thread_look(struct watched_thread *thread, struct unwinder *unwinder,
 			struct sleep *room, double time);
-
-/* The ID that the thread or process in that folder of /proc has in its own namespace; or 0. */
-int proc_inner_id(int folder, int outer_id);

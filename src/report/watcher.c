@@ -1,17 +1,14 @@
 #include "report/watcher.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/sample-format.h"
 #include "base/macro.h"
+#include "report/background.h"
 
 /* With many threads, rounds get rarer, so that they take at most a fifth of a core. */
 #define REST_FACTOR 4
@@ -29,8 +26,7 @@ struct watched_process {
 struct watcher {
 	int arrivals;
 	uint64_t period;
-	GThread *thread;
-	int stop; /* an eventfd */
+	struct background background;
 	guint64 round;
 	GHashTable *processes; /* a set, by arrival */
 	GHashTable *alive;     /* by outer PID */
@@ -67,9 +63,9 @@ static void process_free(void *data)
 	g_free(process);
 }
 
-static bool is_in_namespace(const char *process, uint64_t namespace)
+static bool is_in_namespace(int pid, uint64_t namespace)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%s/ns/pid", process);
+	g_autofree char *path = g_strdup_printf("/proc/%d/ns/pid", pid);
 	struct stat status;
 
 	return stat(path, &status) == 0 && status.st_ino == namespace;
@@ -78,21 +74,20 @@ static bool is_in_namespace(const char *process, uint64_t namespace)
 /* Returns 0 if it is gone. */
 static int outer_pid_of(const struct arrival *arrival)
 {
-	if (!arrival->pid_namespace || is_in_namespace("self", arrival->pid_namespace))
+	if (!arrival->pid_namespace || is_in_namespace(getpid(), arrival->pid_namespace))
 		return (int)arrival->pid;
 
-	DIR *listing = opendir("/proc");
-	int found = 0;
-	for (const struct dirent *entry; listing && !found && (entry = readdir(listing));) {
-		int pid = (int)g_ascii_strtoll(entry->d_name, NULL, 10);
+	g_autoptr(GArray) all = proc_processes();
+	struct proc_status status;
 
-		if (pid > 0 && is_in_namespace(entry->d_name, arrival->pid_namespace) &&
-		    proc_inner_id(dirfd(listing), pid) == arrival->pid)
-			found = pid;
+	for (guint i = 0; i < all->len; i++) {
+		int pid = g_array_index(all, int, i);
+
+		if (is_in_namespace(pid, arrival->pid_namespace) &&
+		    proc_read_status(pid, &status) && status.inner_pid == arrival->pid)
+			return pid;
 	}
-	if (listing)
-		closedir(listing);
-	return found;
+	return 0;
 }
 
 /* After an exec, this takes the place of the program that had the PID. */
@@ -117,14 +112,14 @@ static void process_add(struct watcher *watcher, const struct arrival *arrival)
 	g_hash_table_insert(watcher->alive, GINT_TO_POINTER(pid), process);
 }
 
-static void thread_look(struct watcher *watcher, struct watched_process *process, int tasks,
-			int tid, double time)
+static void thread_look(struct watcher *watcher, struct watched_process *process, int tid,
+			double time)
 {
 	struct watched_thread *thread = g_hash_table_lookup(process->alive, GINT_TO_POINTER(tid));
 
 	/* One that missed a round is gone, and this is a new one with its ID. */
 	if (!thread || thread->seen + 1 < watcher->round) {
-		thread = watched_thread_new(tasks, tid);
+		thread = watched_thread_new(tid);
 		if (!thread)
 			return;
 		g_ptr_array_add(process->threads, thread);
@@ -134,7 +129,7 @@ static void thread_look(struct watcher *watcher, struct watched_process *process
 	}
 	thread->seen = watcher->round;
 
-	int error = watched_thread_look(thread, tasks, process->unwinder, watcher->room, time);
+	int error = watched_thread_look(thread, process->unwinder, watcher->room, time);
 	if (error == -EPERM || error == -EACCES)
 		process->refusal = -error;
 }
@@ -142,19 +137,11 @@ static void thread_look(struct watcher *watcher, struct watched_process *process
 /* Returns false once the process is gone. */
 static bool process_look(struct watcher *watcher, struct watched_process *process, double time)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/task", process->outer_pid);
-	DIR *listing = opendir(path);
+	g_autoptr(GArray) threads = proc_threads(process->outer_pid);
 
-	if (!listing)
-		return false;
-	for (const struct dirent *entry; (entry = readdir(listing));) {
-		int tid = (int)g_ascii_strtoll(entry->d_name, NULL, 10);
-
-		if (tid > 0)
-			thread_look(watcher, process, dirfd(listing), tid, time);
-	}
-	closedir(listing);
-	return true;
+	for (guint i = 0; i < threads->len; i++)
+		thread_look(watcher, process, g_array_index(threads, int, i), time);
+	return threads->len > 0;
 }
 
 static void watcher_round(struct watcher *watcher, double time)
@@ -176,11 +163,7 @@ static void watcher_round(struct watcher *watcher, double time)
 /* Returns false if the watcher is to stop. */
 static bool watcher_rest(const struct watcher *watcher, uint64_t until)
 {
-	uint64_t left = until - MIN(until, clock_ns(CLOCK_MONOTONIC));
-	const struct timespec pause = { (time_t)(left / 1000000000), (long)(left % 1000000000) };
-
-	return ppoll(&(struct pollfd){ .fd = watcher->stop, .events = POLLIN }, 1, &pause, NULL) <=
-	       0;
+	return background_rest(&watcher->background, until - MIN(until, clock_ns(CLOCK_MONOTONIC)));
 }
 
 static void *watcher_run(void *data)
@@ -209,19 +192,14 @@ struct watcher *watcher_start(const char *folder, uint64_t period, GError **erro
 {
 	g_autofree char *path = g_build_filename(folder, ARRIVALS_FILE, NULL);
 	int arrivals = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
-	int stop = arrivals < 0 ? -1 : eventfd(0, EFD_CLOEXEC);
-	sigset_t all, before;
 
-	if (stop < 0) {
+	if (arrivals < 0) {
 		(void)error_set(error, "cannot create %s: %s", path, g_strerror(errno));
-		if (arrivals >= 0)
-			close(arrivals);
 		return NULL;
 	}
 
 	struct watcher *watcher = g_new0(struct watcher, 1);
 	watcher->arrivals = arrivals;
-	watcher->stop = stop;
 	watcher->period = period;
 	watcher->processes = g_hash_table_new_full(arrival_hash, arrival_equal, process_free, NULL);
 	watcher->alive = g_hash_table_new_full(NULL, NULL, NULL, process_retire);
@@ -229,19 +207,13 @@ struct watcher *watcher_start(const char *folder, uint64_t period, GError **erro
 		g_malloc(sizeof(struct sleep) + UNWIND_DEPTH_LIMIT * sizeof(struct stack_frame));
 	watcher->pages = g_malloc_n(SPACE_SLOTS, SPACE_PAGE);
 
-	/* Signals are for the main thread, which passes them on. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	watcher->thread = g_thread_new("watcher", watcher_run, watcher);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	background_start(&watcher->background, "watcher", watcher_run, watcher);
 	return watcher;
 }
 
 void watcher_stop(struct watcher *watcher)
 {
-	eventfd_write(watcher->stop, 1);
-	if (watcher->thread)
-		g_thread_join(g_steal_pointer(&watcher->thread));
+	background_stop(&watcher->background);
 }
 
 void watcher_free(struct watcher *watcher)
@@ -249,7 +221,6 @@ void watcher_free(struct watcher *watcher)
 	watcher_stop(watcher);
 	g_hash_table_unref(watcher->alive);
 	g_hash_table_unref(watcher->processes);
-	close(watcher->stop);
 	close(watcher->arrivals);
 	g_free(watcher->room);
 	g_free(watcher->pages);

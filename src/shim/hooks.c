@@ -71,22 +71,19 @@ static struct {
 static int classify_if_holder(struct dl_phdr_info *object, UNUSED size_t size, void *slot)
 {
 	const ElfW(Phdr) *segment = object_segment(object, slot);
+	const struct address_range sealed = object_relro(object);
 	struct address_range writable;
 
 	if (!segment)
 		return SLOT_OUTSIDE_OBJECTS;
-	writable.start = object->dlpi_addr + segment->p_vaddr;
-	writable.end = writable.start + (segment->p_flags & PF_W ? segment->p_memsz : 0);
-	for (size_t i = 0; i < object->dlpi_phnum; i++) {
-		const ElfW(Phdr) *sealed = &object->dlpi_phdr[i];
-		uintptr_t end = object->dlpi_addr + sealed->p_vaddr + sealed->p_memsz;
-
-		if (sealed->p_type == PT_GNU_RELRO && sealed->p_vaddr == segment->p_vaddr)
-			writable.start = end < writable.end ? end : writable.end;
-	}
+	if (!(segment->p_flags & PF_W) || range_contains(sealed, slot))
+		return SLOT_READ_ONLY;
+	writable = segment_range(object, segment);
+	if (range_contains(sealed, (const void *)writable.start))
+		writable.start = sealed.end;
 	last_writable.range = writable;
 	last_writable.unloads = object->dlpi_subs;
-	return range_contains(writable, slot) ? SLOT_WRITABLE : SLOT_READ_ONLY;
+	return SLOT_WRITABLE;
 }
 
 static enum slot_memory classify(function_t *slot, struct generation now)

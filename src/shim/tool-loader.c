@@ -4,6 +4,7 @@
 
 #include "base/finder.h"
 #include "base/guard.h"
+#include "base/hash.h"
 #include "base/reasons.h"
 #include "base/symbols.h"
 #include "base/tool-list.h"
@@ -38,11 +39,8 @@ bool tool_is_ignored(struct tool *tool, const struct settings *settings)
 static uint64_t hash_list(const struct settings *settings)
 {
 	const struct span list = settings->value[SETTING_TOOL_LIBRARIES];
-	uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
 
-	for (size_t i = 0; i < list.length; i++)
-		hash = (hash ^ (unsigned char)list.text[i]) * UINT64_C(0x100000001b3);
-	return hash;
+	return hash_bytes(HASH_START, list.text, list.length);
 }
 
 static bool item_is_ignored(const char *item, const struct settings *settings)

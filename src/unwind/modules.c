@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <sys/mman.h>
 
+#include "base/hash.h"
 #include "base/macro.h"
 #include "base/maps.h"
 #include "base/span.h"
@@ -53,7 +54,7 @@ static uint64_t mark_hash(const struct module *module, struct space *space)
 	for (size_t at = 0; at < module->mark_size; at += sizeof(word)) {
 		if (!space_word(space, module->mark + at, &word))
 			return 0;
-		hash = (hash ^ word ^ hash >> 32) * 0x9e3779b97f4a7c15;
+		hash = hash_word(hash ^ word ^ hash >> 32, 64);
 	}
 	return hash;
 }

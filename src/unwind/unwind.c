@@ -1,6 +1,7 @@
 #include "unwind/unwind.h"
 
-#include "agent/format.h"
+#include "base/clock.h"
+#include "base/hash.h"
 #include "unwind/guess.h"
 
 /* Generated code is in no module, so searching for it in vain may take only 1% of the time. */
@@ -57,8 +58,7 @@ static bool module_check(struct unwinder *unwinder, const struct module *module)
 /* Null if the address is in no module. */
 static const struct unwind_site *site_at(struct unwinder *unwinder, uintptr_t address)
 {
-	struct unwind_site *site =
-		&unwinder->cache[address * 0x9e3779b97f4a7c15 >> (64 - UNWIND_CACHE_BITS)];
+	struct unwind_site *site = &unwinder->cache[hash_word(address, UNWIND_CACHE_BITS)];
 
 	if (site->address == address && site->module && module_check(unwinder, site->module))
 		return site;

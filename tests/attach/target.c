@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "attach/proc.h"
 #include "base/remote.h"
+#include "proc/proc.h"
 
 enum {
 	PATIENCE_US = 60 * G_USEC_PER_SEC

@@ -16,7 +16,7 @@ target_link_libraries(fuzz-libfuzzer PUBLIC fuzz-support INTERFACE -fsanitize=fu
 target_link_libraries(fuzz-mutator PUBLIC fuzz-support)
 
 add_custom_target(fuzz-targets)
-foreach(name attach-request causal debuginfo elf flame folded json maps options records settings trace unwind)
+foreach(name attach-request causal debuginfo elf flame folded json maps options proc records settings trace unwind)
   if(ROCREG_LIBFUZZER)
     add_executable(test-fuzz-${name} targets/${name}.c)
     target_link_libraries(test-fuzz-${name} PRIVATE fuzz-libfuzzer)

@@ -2,14 +2,7 @@
 #include <string.h>
 
 #include "agent/causal/engine.h"
-
-/* FNV-1a. At 64 bits, a few thousand names can be told apart by their hashes alone. */
-static uint64_t hash_add(uint64_t hash, const char *text)
-{
-	for (; *text; text++)
-		hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-	return hash;
-}
+#include "base/hash.h"
 
 static void name_publish(struct board_name *name, const char *prefix, const char *text)
 {
@@ -27,7 +20,10 @@ static void name_publish(struct board_name *name, const char *prefix, const char
 
 int names_find(struct board_name *names, size_t count, const char *prefix, const char *text)
 {
-	uint64_t hash = hash_add(hash_add(0xcbf29ce484222325, prefix), text) | 1ULL << 63;
+	/* At 64 bits, a few thousand names can be told apart by their hashes alone. */
+	uint64_t hash =
+		hash_bytes(hash_bytes(HASH_START, prefix, strlen(prefix)), text, strlen(text)) |
+		1ULL << 63;
 
 	for (size_t probe = 0; probe < count; probe++) {
 		size_t slot = (hash + probe) % count;

@@ -5,6 +5,7 @@
 #include <rocreg/progress.h>
 
 #include "agent/causal/savings.h"
+#include "base/hash.h"
 #include "base/macro.h"
 
 #define NAME_LIMIT 512
@@ -161,7 +162,7 @@ static void range_pop(void)
 /* IDs may be counts or addresses. */
 static uint64_t *open_range_slot(uint64_t id, size_t probe)
 {
-	return &open_ranges[((id * 0x9e3779b97f4a7c15 >> 40) + probe) % OPEN_RANGES];
+	return &open_ranges[(hash_word(id, 24) + probe) % OPEN_RANGES];
 }
 
 static void range_start(const char *message, uint64_t id)

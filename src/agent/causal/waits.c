@@ -11,7 +11,6 @@
 /* A thread runs this soon after the write that wakes it. */
 #define DESCRIPTOR_WAKE_NS 500000
 #define TIMEOUT_EXTENSIONS 16
-#define NS_PER_SECOND 1000000000
 
 /* All of these take six integers or pointers at most, so one signature passes any of them on. */
 #define PARAMETERS long a, long b, long c, long d, long e, long f
@@ -69,11 +68,13 @@ static long doze(call_t *call, PARAMETERS)
 	return result;
 }
 
+/* Not as one count: a deadline may lie centuries ahead. */
 static struct timespec timespec_after(const struct timespec *time, uint64_t nanoseconds)
 {
-	nanoseconds += (uint64_t)time->tv_nsec;
-	return (struct timespec){ time->tv_sec + (time_t)(nanoseconds / NS_PER_SECOND),
-				  (long)(nanoseconds % NS_PER_SECOND) };
+	struct timespec later = timespec_of((uint64_t)time->tv_nsec + nanoseconds);
+
+	later.tv_sec += time->tv_sec;
+	return later;
 }
 
 static long condition_call(call_t *call, long condition, long mutex, const long *clock,

@@ -11,10 +11,10 @@
 #include <sys/user.h>
 #include <sys/wait.h>
 
-#include "attach/proc.h"
 #include "cli/doctor/diagnosis.h"
 #include "cli/doctor/examine.h"
 #include "cli/launch.h"
+#include "proc/proc.h"
 
 #define OPTIONS                                                                                \
 	(PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC | \
@@ -277,8 +277,6 @@ static bool follow(struct follower *follower, GError **error)
 	const struct library *program = library_at(follower->launch.program);
 	struct visit *visit = follower->visit;
 
-	if (g_error_matches(program->error, ELF_FILE_ERROR, ELF_FILE_ERROR_DAMAGED))
-		return error_set_status(error, STATUS_CANNOT_RUN, "%s", program->error->message);
 	follower->launch.in_child = ask_to_be_traced;
 	follower->launch.waited = on_wait;
 	follower->launch.tick = on_tick;

@@ -1,6 +1,6 @@
 /* A live process tree. */
-#include "attach/proc.h"
 #include "cli/doctor/examine.h"
+#include "proc/proc.h"
 
 pid_t examine_find_process(pid_t thread)
 {

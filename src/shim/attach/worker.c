@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/thread-id.h"
 #include "shim/attach/session.h"
 
 enum {
@@ -79,7 +80,7 @@ static bool receive(struct worker *worker, void *buffer, size_t size)
 static void answer(const struct worker *worker, struct attach_reply *reply)
 {
 	reply->magic = ATTACH_MAGIC;
-	reply->worker = (int32_t)syscall(SYS_gettid);
+	reply->worker = own_thread_id();
 	channel_send(&worker->channel, reply, sizeof(*reply));
 }
 

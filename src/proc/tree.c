@@ -1,69 +1,7 @@
-#include "attach/proc.h"
-
-#include <errno.h>
-#include <string.h>
+/* Which processes and threads there are. */
 #include <unistd.h>
 
-char *proc_read(int id, const char *file)
-{
-	g_autofree char *path = g_strdup_printf("/proc/%d/%s", id, file);
-	g_autoptr(GError) error = NULL;
-	char *contents;
-
-	if (g_file_get_contents(path, &contents, NULL, &error))
-		return contents;
-	errno = error->code == G_FILE_ERROR_ACCES || error->code == G_FILE_ERROR_PERM ? EACCES
-										      : ESRCH;
-	return NULL;
-}
-
-/* What follows "\nNAME:" and its tab, or an empty line. */
-static const char *field(const char *status, const char *name)
-{
-	const char *found = strstr(status, name);
-
-	return found ? found + strlen(name) + 1 : "\n";
-}
-
-static uint64_t number(const char *status, const char *name, unsigned int base)
-{
-	return g_ascii_strtoull(field(status, name), NULL, base);
-}
-
-static int last_number(const char *line, int fallback)
-{
-	const char *last = line + strcspn(line, "\n");
-
-	while (last > line && g_ascii_isdigit(last[-1]))
-		last--;
-	return g_ascii_isdigit(*last) ? (int)g_ascii_strtoll(last, NULL, 10) : fallback;
-}
-
-bool proc_read_status(int id, struct proc_status *status)
-{
-	g_autofree char *text = proc_read(id, "status");
-	const char *features;
-	const char *name;
-
-	if (!text)
-		return false;
-	features = field(text, "\nx86_Thread_features:");
-	name = field(text, "Name:");
-	*status = (struct proc_status){
-		.state = *field(text, "\nState:"),
-		.process = (int)number(text, "\nTgid:", 10),
-		.parent = (int)number(text, "\nPPid:", 10),
-		.tracer = (int)number(text, "\nTracerPid:", 10),
-		.inner_pid = last_number(field(text, "\nNSpid:"), id),
-		.uid = (unsigned int)number(text, "\nUid:", 10),
-		.gid = (unsigned int)number(text, "\nGid:", 10),
-		.has_strict_seccomp = number(text, "\nSeccomp:", 10) == 1,
-		.has_shadow_stack =
-			g_strstr_len(features, (gssize)strcspn(features, "\n"), "shstk"),
-	};
-	g_strlcpy(status->name, name, MIN(sizeof(status->name), strcspn(name, "\n") + 1));
-	return true;
-}
+#include "proc/proc.h"
 
 static GArray *list_ids(const char *path)
 {
@@ -77,6 +15,11 @@ static GArray *list_ids(const char *path)
 			g_array_append_val(ids, id);
 	}
 	return ids;
+}
+
+GArray *proc_processes(void)
+{
+	return list_ids("/proc");
 }
 
 GArray *proc_threads(int pid)
@@ -105,7 +48,7 @@ static GHashTable *children_by_parent(void)
 {
 	GHashTable *children =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-	g_autoptr(GArray) all = list_ids("/proc");
+	g_autoptr(GArray) all = proc_processes();
 	struct proc_status status;
 
 	for (guint i = 0; i < all->len; i++) {
