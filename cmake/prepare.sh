@@ -1,7 +1,7 @@
 # Shared by samples/run, tests/run and .ci/run: installs missing packages and builds the project.
 # Source it with the top of the source tree as the working directory.
 
-build_packages="gcc make libc6-dev cmake pkg-config libglib2.0-dev libjson-glib-dev libelf-dev libdw-dev"
+build_packages="gcc make libc6-dev cmake pkg-config libglib2.0-dev libelf-dev libdw-dev"
 
 # Installs the Debian packages that are missing. Elsewhere it can only name them.
 install_packages() {

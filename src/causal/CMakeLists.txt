@@ -1,5 +1,3 @@
-pkg_check_modules(JSON_GLIB REQUIRED IMPORTED_TARGET json-glib-1.0)
-
 add_library(rocreg-causal STATIC
   scope.c code.c candidates.c list.c
   board-file.c survey.c contention.c meter.c plan.c conductor.c disturbance.c explain.c
@@ -8,4 +6,4 @@ add_library(rocreg-causal STATIC
 )
 embed_text(rocreg-causal causal_page_style page.css)
 embed_text(rocreg-causal causal_page_script page.js)
-target_link_libraries(rocreg-causal PUBLIC rocreg-elf rocreg-report m PRIVATE PkgConfig::JSON_GLIB)
+target_link_libraries(rocreg-causal PUBLIC rocreg-elf rocreg-report m)

@@ -1,21 +1,36 @@
-#include <json-glib/json-glib.h>
-#include <math.h>
-
 #include "causal/files.h"
 #include "report/json-scan.h"
 
+/* The text is known to be JSON. An object is a table from its keys to where their values begin. */
 struct reader {
+	const char *end;
+	GString *text;
 	GPtrArray *profile;
 	struct run *run;
 	struct experiment *experiment;
 	const char *bad_key; /* the first that is missing or of the wrong type */
 };
 
-static JsonNode *member(JsonNode *object, const char *key)
+/* Anything else than an object has no members. */
+static GHashTable *object_at(struct reader *reader, const char *value)
 {
-	return object && JSON_NODE_HOLDS_OBJECT(object)
-		       ? json_object_get_member(json_node_get_object(object), key)
-		       : NULL;
+	GHashTable *object = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct json_scan scan = { .at = value, .end = reader->end };
+
+	json_expect(&scan, '{');
+	for (bool first = true; json_next(&scan, '}', &first); json_skip(&scan)) {
+		json_string(&scan, reader->text);
+		json_expect(&scan, ':');
+		g_hash_table_insert(object, g_strdup(reader->text->str), (char *)scan.at);
+	}
+	return object;
+}
+
+static struct json_scan member(const struct reader *reader, GHashTable *object, const char *key)
+{
+	const char *value = g_hash_table_lookup(object, key);
+
+	return (struct json_scan){ .at = value ? value : reader->end, .end = reader->end };
 }
 
 static bool reader_expect(struct reader *reader, const char *key, bool good)
@@ -25,60 +40,56 @@ static bool reader_expect(struct reader *reader, const char *key, bool good)
 	return good;
 }
 
-static bool holds(JsonNode *node, GType type)
+static const char *text_of(struct reader *reader, struct json_scan value, const char *key)
 {
-	return node && json_node_get_value_type(node) == type;
+	return results_string(reader_expect(reader, key, json_string(&value, reader->text))
+				      ? reader->text->str
+				      : "");
 }
 
-static const char *text_of(struct reader *reader, JsonNode *node, const char *key)
+static const char *read_text(struct reader *reader, GHashTable *object, const char *key)
 {
-	bool good = reader_expect(reader, key, holds(node, G_TYPE_STRING));
-
-	return results_string(good ? json_node_get_string(node) : "");
+	return text_of(reader, member(reader, object, key), key);
 }
 
-static const char *read_text(struct reader *reader, JsonNode *object, const char *key)
+static double read_real(struct reader *reader, GHashTable *object, const char *key, double limit)
 {
-	return text_of(reader, member(object, key), key);
-}
+	struct json_scan scan = member(reader, object, key);
+	double value = -1;
+	int64_t whole;
 
-static double read_real(struct reader *reader, JsonNode *object, const char *key, double limit)
-{
-	JsonNode *node = member(object, key);
-	bool is_number = holds(node, G_TYPE_DOUBLE) || holds(node, G_TYPE_INT64);
-	double value = is_number ? json_node_get_double(node) : -1;
-
+	json_number(&scan, &value, &whole);
 	return reader_expect(reader, key, value >= 0 && value <= limit) ? value : 0;
 }
 
-static uint64_t read_count(struct reader *reader, JsonNode *object, const char *key)
+static uint64_t read_count(struct reader *reader, GHashTable *object, const char *key)
 {
-	JsonNode *node = member(object, key);
+	struct json_scan scan = member(reader, object, key);
+	int64_t whole;
+	double value;
 
-	if (holds(node, G_TYPE_INT64) && json_node_get_int(node) >= 0)
-		return json_node_get_int(node);
-
-	/* Some tools write 1000 back as 1000.0 or 1e3. */
-	double value = read_real(reader, object, key, nextafter(0x1p63, 0));
-	return reader_expect(reader, key, value == floor(value)) ? (uint64_t)value : 0;
+	return reader_expect(reader, key, json_number(&scan, &value, &whole) && whole >= 0) ? whole
+											    : 0;
 }
 
-static void read_each(struct reader *reader, JsonNode *object, const char *key,
-		      void (*read)(struct reader *reader, JsonNode *item))
+static void read_each(struct reader *reader, GHashTable *object, const char *key,
+		      void (*read)(struct reader *reader, GHashTable *item))
 {
-	JsonNode *node = member(object, key);
+	struct json_scan scan = member(reader, object, key);
 
-	if (!reader_expect(reader, key, node && JSON_NODE_HOLDS_ARRAY(node)))
-		return;
-	for (guint i = 0; i < json_array_get_length(json_node_get_array(node)); i++)
-		read(reader, json_array_get_element(json_node_get_array(node), i));
+	reader_expect(reader, key, json_expect(&scan, '['));
+	for (bool first = true; json_next(&scan, ']', &first); json_skip(&scan)) {
+		g_autoptr(GHashTable) item = object_at(reader, scan.at);
+
+		read(reader, item);
+	}
 }
 
-static void read_visits(struct reader *reader, JsonNode *item)
+static void read_visits(struct reader *reader, GHashTable *item)
 {
 	struct visits visits = {
 		.point = read_text(reader, item, "name"),
-		.is_latency = member(item, "arrivals"),
+		.is_latency = g_hash_table_contains(item, "arrivals"),
 		.count = read_count(reader, item, "visits"),
 	};
 
@@ -89,7 +100,7 @@ static void read_visits(struct reader *reader, JsonNode *item)
 	g_array_append_val(reader->experiment->visits, visits);
 }
 
-static void read_experiment(struct reader *reader, JsonNode *item)
+static void read_experiment(struct reader *reader, GHashTable *item)
 {
 	uint64_t speedup = read_count(reader, item, "speedup");
 
@@ -103,7 +114,7 @@ static void read_experiment(struct reader *reader, JsonNode *item)
 	read_each(reader, item, "points", read_visits);
 }
 
-static void read_location(struct reader *reader, JsonNode *item)
+static void read_location(struct reader *reader, GHashTable *item)
 {
 	struct sample_count count = { read_text(reader, item, "name"),
 				      read_count(reader, item, "samples") };
@@ -111,12 +122,16 @@ static void read_location(struct reader *reader, JsonNode *item)
 	g_array_append_val(reader->run->sample_counts, count);
 }
 
-static void read_note(struct reader *reader, JsonNode *item)
+static void read_notes(struct reader *reader, GHashTable *run)
 {
-	run_add_note(reader->run, "%s", text_of(reader, item, "notes"));
+	struct json_scan scan = member(reader, run, "notes");
+
+	reader_expect(reader, "notes", json_expect(&scan, '['));
+	for (bool first = true; json_next(&scan, ']', &first); json_skip(&scan))
+		run_add_note(reader->run, "%s", text_of(reader, scan, "notes"));
 }
 
-static void read_run(struct reader *reader, JsonNode *item)
+static void read_run(struct reader *reader, GHashTable *item)
 {
 	struct run *run = reader->run = results_add_run(reader->profile);
 
@@ -129,28 +144,28 @@ static void read_run(struct reader *reader, JsonNode *item)
 	run->build = read_text(reader, item, "build");
 	run->seed = read_count(reader, item, "seed");
 	run->samples = read_count(reader, item, "samples");
-	read_each(reader, item, "notes", read_note);
+	read_notes(reader, item);
 	read_each(reader, item, "experiments", read_experiment);
 	read_each(reader, item, "locations", read_location);
 }
 
 bool results_parse_json(GPtrArray *profile, const char *bytes, size_t size, GError **error)
 {
-	g_autoptr(JsonParser) parser = json_parser_new_immutable();
-	g_autoptr(GError) problem = NULL;
+	g_autoptr(GString) text = g_string_new(NULL);
 	struct json_scan scan = { .at = bytes, .end = bytes + size };
-	struct reader reader = { .profile = profile };
+	struct reader reader = { .end = scan.end, .text = text, .profile = profile };
 
-	/* json-glib would recurse without a limit. */
 	if (!json_skip(&scan) || !json_is_done(&scan)) {
 		g_autofree char *fault = json_describe_fault(&scan, bytes);
 
 		return error_set(error, "the JSON %s", fault);
 	}
-	if (!json_parser_load_from_data(parser, bytes, (gssize)size, &problem))
-		return error_set(error, "the JSON is damaged: %s", problem->message);
+	if (!g_utf8_validate_len(bytes, size, &scan.at))
+		return error_set(error, "the JSON is damaged: byte %td is not UTF-8",
+				 scan.at - bytes);
 
-	JsonNode *root = json_parser_get_root(parser);
+	g_autoptr(GHashTable) root = object_at(&reader, bytes);
+
 	if (read_count(&reader, root, "version") > RESULTS_VERSION)
 		return error_set(error, "it was written by a later rocreg; update this one");
 	read_each(&reader, root, "runs", read_run);

@@ -3,172 +3,136 @@
 #include <math.h>
 
 #include "causal/files.h"
-#include "report/text.h"
+#include "report/json-write.h"
 
-/* Starts a member, or with a null `key` an item of an array. */
-static void put_key(GString *out, const char *key)
+static void put_percent(struct json_writer *json, const char *key, double value)
 {
-	if (!strchr("[{", out->str[out->len - 1]))
-		g_string_append_c(out, ',');
-	if (key)
-		g_string_append_printf(out, "\"%s\":", key);
+	json_put_real(json, key, round(value * 100) / 100);
 }
 
-static void put_text(GString *out, const char *key, const char *text)
+static void put_notes(struct json_writer *json, const GPtrArray *notes)
 {
-	put_key(out, key);
-	text_append_json(out, text);
-}
-
-static void put_count(GString *out, const char *key, uint64_t count)
-{
-	put_key(out, key);
-	g_string_append_printf(out, "%" PRIu64, count);
-}
-
-static void put_real(GString *out, const char *key, double value)
-{
-	put_key(out, key);
-	if (isfinite(value))
-		g_string_append_printf(out, "%.9g", value);
-	else
-		g_string_append(out, "null");
-}
-
-static void put_percent(GString *out, const char *key, double value)
-{
-	put_real(out, key, round(value * 100) / 100);
-}
-
-static void open_array(GString *out, const char *key)
-{
-	put_key(out, key);
-	g_string_append_c(out, '[');
-}
-
-/* Each on a line of its own. */
-static void open_object(GString *out)
-{
-	put_key(out, NULL);
-	g_string_append(out, "\n{");
-}
-
-static void put_notes(GString *out, const GPtrArray *notes)
-{
-	open_array(out, "notes");
+	json_open(json, "notes", '[');
 	for (guint i = 0; i < notes->len; i++)
-		put_text(out, NULL, notes->pdata[i]);
-	g_string_append_c(out, ']');
+		json_put_text(json, NULL, notes->pdata[i]);
+	json_close(json, ']');
 }
 
-static void put_experiment(GString *out, const struct experiment *experiment)
+static void put_experiment(struct json_writer *json, const struct experiment *experiment)
 {
-	open_object(out);
-	put_text(out, "selected", experiment->selected);
-	put_count(out, "speedup", experiment->speedup);
-	put_count(out, "duration", experiment->duration);
-	put_count(out, "selected_samples", experiment->selected_samples);
-	put_count(out, "samples", experiment->samples);
-	open_array(out, "points");
+	json_open(json, NULL, '{');
+	json_put_text(json, "selected", experiment->selected);
+	json_put_count(json, "speedup", experiment->speedup);
+	json_put_count(json, "duration", experiment->duration);
+	json_put_count(json, "selected_samples", experiment->selected_samples);
+	json_put_count(json, "samples", experiment->samples);
+	json_open(json, "points", '[');
 	for (guint i = 0; i < experiment->visits->len; i++) {
 		const struct visits *visits = &g_array_index(experiment->visits, struct visits, i);
 
-		open_object(out);
-		put_text(out, "name", visits->point);
-		put_count(out, "visits", visits->count);
+		json_open(json, NULL, '{');
+		json_put_text(json, "name", visits->point);
+		json_put_count(json, "visits", visits->count);
 		if (visits->is_latency) {
-			put_count(out, "arrivals", visits->arrivals);
-			put_real(out, "in_flight", visits->in_flight);
+			json_put_count(json, "arrivals", visits->arrivals);
+			json_put_real(json, "in_flight", visits->in_flight);
 		}
-		g_string_append_c(out, '}');
+		json_close(json, '}');
 	}
-	g_string_append(out, "]}");
+	json_close(json, ']');
+	json_close(json, '}');
 }
 
-static void put_run(GString *out, const struct run *run)
+static void put_run(struct json_writer *json, const struct run *run)
 {
 	g_autofree char *start = g_strdup_printf("%" PRIu64, run->start);
 
-	open_object(out);
+	json_open(json, NULL, '{');
 	/* As a number it would be rounded by any tool that reads JSON into doubles. */
-	put_text(out, "start", start);
-	put_count(out, "duration", run->duration);
-	put_text(out, "command", run->command);
-	put_text(out, "binary", run->binary);
-	put_text(out, "build", run->build);
-	put_count(out, "seed", run->seed);
-	put_count(out, "samples", run->samples);
-	put_notes(out, run->notes);
-	open_array(out, "experiments");
+	json_put_text(json, "start", start);
+	json_put_count(json, "duration", run->duration);
+	json_put_text(json, "command", run->command);
+	json_put_text(json, "binary", run->binary);
+	json_put_text(json, "build", run->build);
+	json_put_count(json, "seed", run->seed);
+	json_put_count(json, "samples", run->samples);
+	put_notes(json, run->notes);
+	json_open(json, "experiments", '[');
 	for (guint i = 0; i < run->experiments->len; i++)
-		put_experiment(out, &g_array_index(run->experiments, struct experiment, i));
-	g_string_append_c(out, ']');
-	open_array(out, "locations");
+		put_experiment(json, &g_array_index(run->experiments, struct experiment, i));
+	json_close(json, ']');
+	json_open(json, "locations", '[');
 	for (guint i = 0; i < run->sample_counts->len; i++) {
 		const struct sample_count *count =
 			&g_array_index(run->sample_counts, struct sample_count, i);
 
-		open_object(out);
-		put_text(out, "name", count->location);
-		put_count(out, "samples", count->count);
-		g_string_append_c(out, '}');
+		json_open(json, NULL, '{');
+		json_put_text(json, "name", count->location);
+		json_put_count(json, "samples", count->count);
+		json_close(json, '}');
 	}
-	g_string_append(out, "]}");
+	json_close(json, ']');
+	json_close(json, '}');
 }
 
-static void put_estimate(GString *out, const struct estimate *estimate)
+static void put_estimate(struct json_writer *json, const struct estimate *estimate)
 {
-	put_percent(out, "gain", estimate->gain);
-	put_percent(out, "error", estimate->error);
+	put_percent(json, "gain", estimate->gain);
+	put_percent(json, "error", estimate->error);
 }
 
-static void put_curve(GString *out, const struct curve *curve)
+static void put_curve(struct json_writer *json, const struct curve *curve)
 {
-	open_object(out);
-	put_text(out, "name", curve->selected);
-	put_text(out, "verdict", verdict_name(curve->verdict));
-	put_estimate(out, &curve->at_reference);
-	open_array(out, "curve");
+	json_open(json, NULL, '{');
+	json_put_text(json, "name", curve->selected);
+	json_put_text(json, "verdict", verdict_name(curve->verdict));
+	put_estimate(json, &curve->at_reference);
+	json_open(json, "curve", '[');
 	for (guint i = 0; i < curve->estimates->len; i++) {
 		const struct estimate *estimate =
 			&g_array_index(curve->estimates, struct estimate, i);
 
-		open_object(out);
-		put_count(out, "speedup", estimate->speedup);
-		put_estimate(out, estimate);
-		put_count(out, "experiments", estimate->experiments);
-		g_string_append_c(out, '}');
+		json_open(json, NULL, '{');
+		json_put_count(json, "speedup", estimate->speedup);
+		put_estimate(json, estimate);
+		json_put_count(json, "experiments", estimate->experiments);
+		json_close(json, '}');
 	}
-	g_string_append(out, "]}");
+	json_close(json, ']');
+	json_close(json, '}');
 }
 
-static void put_ranking(GString *out, const struct ranking *ranking)
+static void put_ranking(struct json_writer *json, const struct ranking *ranking)
 {
-	open_object(out);
-	put_text(out, "name", ranking->point);
-	put_text(out, "measure", ranking->is_latency ? "latency" : "throughput");
-	put_real(out, "baseline", round(ranking->baseline));
-	put_count(out, "experiments", ranking->experiments);
-	put_count(out, "ranked_at", ranking->reference);
-	open_array(out, "candidates");
+	json_open(json, NULL, '{');
+	json_put_text(json, "name", ranking->point);
+	json_put_text(json, "measure", ranking->is_latency ? "latency" : "throughput");
+	json_put_real(json, "baseline", round(ranking->baseline));
+	json_put_count(json, "experiments", ranking->experiments);
+	json_put_count(json, "ranked_at", ranking->reference);
+	json_open(json, "candidates", '[');
 	for (guint i = 0; i < ranking->curves->len; i++)
-		put_curve(out, ranking->curves->pdata[i]);
-	g_string_append(out, "]}");
+		put_curve(json, ranking->curves->pdata[i]);
+	json_close(json, ']');
+	json_close(json, '}');
 }
 
 GString *results_render_json(GPtrArray *profile, const struct analysis *analysis)
 {
-	GString *out = g_string_new("{");
+	struct json_writer writer = { .out = g_string_new(NULL) }, *json = &writer;
 
-	put_text(out, "format", RESULTS_JSON_FORMAT);
-	put_count(out, "version", RESULTS_VERSION);
-	put_notes(out, analysis->notes);
-	open_array(out, "points");
+	json_open(json, NULL, '{');
+	json_put_text(json, "format", RESULTS_JSON_FORMAT);
+	json_put_count(json, "version", RESULTS_VERSION);
+	put_notes(json, analysis->notes);
+	json_open(json, "points", '[');
 	for (guint i = 0; i < analysis->rankings->len; i++)
-		put_ranking(out, analysis->rankings->pdata[i]);
-	g_string_append_c(out, ']');
-	open_array(out, "runs");
+		put_ranking(json, analysis->rankings->pdata[i]);
+	json_close(json, ']');
+	json_open(json, "runs", '[');
 	for (guint i = 0; i < profile->len; i++)
-		put_run(out, profile->pdata[i]);
-	return g_string_append(out, "]}\n");
+		put_run(json, profile->pdata[i]);
+	json_close(json, ']');
+	json_close(json, '}');
+	return writer.out;
 }

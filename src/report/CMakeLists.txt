@@ -1,7 +1,7 @@
 add_library(rocreg-report STATIC
   background.c lines.c mapped.c output.c progress.c table.c text.c
   decoder.c recording.c recording-read.c stream.c
-  json-scan.c trace-file.c trace-json.c trace-merge.c trace-records.c trace-summary.c
+  json-scan.c json-write.c trace-file.c trace-json.c trace-merge.c trace-records.c trace-summary.c
   page.c flame.c folded.c frame-names.c watcher.c watched-thread.c
   profile.c profile-file.c profile-records.c profile-summary.c
 )

@@ -206,6 +206,24 @@ bool json_thousandths(struct json_scan *scan, int64_t *value)
 	return true;
 }
 
+bool json_number(struct json_scan *scan, double *value, int64_t *whole)
+{
+	const char *start = peek(scan) ? scan->at : NULL;
+
+	if (!start || !number_read(scan, whole))
+		return fail(scan);
+
+	g_autofree char *text = g_strndup(start, scan->at - start);
+
+	*value = g_ascii_strtod(text, NULL);
+	/* Some tools write 1000 back as 1000.0 or 1e3. */
+	if (!g_ascii_string_to_signed(text, 10, 0, INT64_MAX, whole, NULL))
+		*whole = *value >= 0 && *value < 0x1p63 && (double)(int64_t)*value == *value
+				 ? (int64_t)*value
+				 : -1;
+	return true;
+}
+
 static bool scalar_skip(struct json_scan *scan)
 {
 	static const char *const words[] = { "true", "false", "null" };

@@ -44,6 +44,9 @@ bool json_string(struct json_scan *scan, GString *text);
 /* Reads a number that is not negative, and gives it in thousandths. */
 bool json_thousandths(struct json_scan *scan, int64_t *value);
 
+/* Reads any number. `*whole` is the same, exactly, if it is one from 0 to INT64_MAX; else -1. */
+bool json_number(struct json_scan *scan, double *value, int64_t *whole);
+
 /* Checks and passes over any value. */
 bool json_skip(struct json_scan *scan);
 
