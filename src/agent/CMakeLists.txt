@@ -2,7 +2,7 @@
 enable_language(ASM)
 
 add_library(rocreg-agent-core OBJECT
-  entry.c session.c thread.c lane.c record.c
+  entry.c session.c thread.c lane.c stream-file.c record.c
   imports.c bindings.c dynamic.c patch.c
   calls.c call-fast.c call-slow.c trampoline.S frames.c sites.c markers.c pause.c
   runtime-tables.c runtime-exports.c slot-names.c

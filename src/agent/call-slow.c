@@ -63,7 +63,7 @@ static struct frame *call_begin(struct lane *lane, const struct call_entry *entr
 		innermost_end(lane);
 	if (!lane_is_current(lane) || !call_stack_find_frame(&lane->calls))
 		return NULL;
-	lane->stream->has_calls = true;
+	lane->stream.header->has_calls = true;
 	if (paused)
 		actions &= (uint8_t)~SITE_RECORD;
 	if ((actions & SITE_RECORD) && !site_is_named(&lane->calls, entry->site))

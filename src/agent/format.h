@@ -5,16 +5,18 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 #include "base/clock.h"
 
-#define RECORDING_VERSION 1
+#define RECORDING_VERSION 2
 
 /* A recording is a folder that holds one session file and any number of streams. */
 #define SESSION_FILE "session"
 #define SESSION_MAGIC "rocregSE"
 #define SESSION_FILE_SIZE 4096
 #define STREAM_SUFFIX ".stream"
+#define SMALL_STREAMS_SUFFIX ".streams" /* since version 2 */
 #define STREAM_MAGIC "rocregST"
 #define MAGIC_SIZE 8
 
@@ -74,6 +76,26 @@ struct stream_header {
 
 #define STREAM_MAPPED_SIZE ((size_t)256 * 1024)
 #define STREAM_BUFFER_SIZE (STREAM_MAPPED_SIZE - sizeof(struct stream_header))
+
+/*
+ * A file costs more than most threads ever write. So a stream begins small, as a header and a short
+ * buffer in a file that its process shares, at the place that its number gives. When that is full,
+ * it is copied to a file of its own. Where that file is in use, the small stream does not count.
+ */
+#define SMALL_STREAM_SIZE ((size_t)4096)
+
+#define STREAM_NAME_SIZE 64
+
+/* The shared file has the number 0. Safe in a signal handler. */
+static inline void stream_file_name(char *name, const struct stream_header *header, uint32_t number,
+				    const char *suffix)
+{
+	const uint64_t words[] = { header->process_started, (uint64_t)header->pid << 32 | number };
+
+	for (int digit = 0; digit < 32; digit++)
+		*name++ = "0123456789abcdef"[words[digit / 16] >> (60 - 4 * (digit % 16)) & 15];
+	stpcpy(name, suffix);
+}
 
 /*
  * Records are made of 32-bit words. Writing them out is much of what tracing costs, so a call takes

@@ -1,128 +1,10 @@
 #include "agent/lane.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/hash.h"
-
-/*
- * A stream's file is opened for each flush, as a program may close or reuse any descriptor. The
- * system calls are made directly: libc's wrappers would add cancellation points to a traced call.
- */
-
-static char *append_hex(char *end, uint64_t value)
-{
-	for (int shift = 60; shift >= 0; shift -= 4)
-		*end++ = "0123456789abcdef"[(value >> shift) & 15];
-	return end;
-}
-
-static int stream_open(const struct lane *lane, int flags)
-{
-	const struct stream_header *process = session_stream_template();
-	char path[SESSION_FOLDER_SIZE + 64];
-	char *end = stpcpy(path, session_folder());
-
-	*end++ = '/';
-	end = append_hex(end, process->process_started);
-	end = append_hex(end, (uint64_t)process->pid << 32 | lane->stream_number);
-	memcpy(end, STREAM_SUFFIX, sizeof(STREAM_SUFFIX));
-
-	int fd = (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_RDWR | O_CLOEXEC, 0600);
-	if (fd < 0)
-		return -errno;
-	/* Whatever the program's umask is, the file has to open again. */
-	if (flags & O_CREAT)
-		syscall(SYS_fchmod, fd, 0600);
-	return fd;
-}
-
-/* Going past the limit would raise SIGXFSZ, which kills. */
-static bool file_size_allowed(uint64_t size)
-{
-	struct rlimit limit;
-
-	return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
-}
-
-static int stream_map(struct lane *lane, int fd)
-{
-	int error;
-
-	/* With the blocks reserved, a full disk cannot turn a store into SIGBUS. */
-	do
-		error = posix_fallocate(fd, 0, STREAM_MAPPED_SIZE);
-	while (error == EINTR);
-	if (error)
-		return -error;
-
-	struct stream_header *stream =
-		mmap(NULL, STREAM_MAPPED_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (stream == MAP_FAILED)
-		return -errno;
-	madvise(stream, STREAM_MAPPED_SIZE, MADV_DONTFORK);
-
-	*stream = *session_stream_template();
-	stream->opened = session_ticks();
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	memcpy(stream->magic, STREAM_MAGIC, MAGIC_SIZE);
-	lane->stream = stream;
-	return 0;
-}
-
-static int stream_create(struct lane *lane)
-{
-	static uint32_t streams;
-
-	if (!file_size_allowed(STREAM_MAPPED_SIZE))
-		return -EFBIG;
-	lane->stream_number = __atomic_fetch_add(&streams, 1, __ATOMIC_RELAXED);
-	int fd = stream_open(lane, O_CREAT | O_EXCL);
-	if (fd < 0)
-		return fd;
-	int error = stream_map(lane, fd);
-	syscall(SYS_close, fd);
-	return error;
-}
-
-static int write_all(int fd, const char *bytes, uint64_t size, uint64_t offset)
-{
-	for (uint64_t done = 0; done < size;) {
-		long written = syscall(SYS_pwrite64, fd, bytes + done, size - done, offset + done);
-
-		if (written < 0 && errno != EINTR)
-			return -errno;
-		if (written > 0)
-			done += (uint64_t)written;
-	}
-	return 0;
-}
-
-static int stream_flush(struct lane *lane)
-{
-	struct stream_header *stream = lane->stream;
-	uint64_t size = stream->position - stream->flushed;
-	uint64_t offset = STREAM_MAPPED_SIZE + stream->flushed;
-
-	if (size > STREAM_BUFFER_SIZE)
-		return -EIO;
-	if (!file_size_allowed(offset + size))
-		return -EFBIG;
-	int fd = stream_open(lane, 0);
-	if (fd < 0)
-		return fd;
-	int error = write_all(fd, (const char *)(stream + 1), size, offset);
-	syscall(SYS_close, fd);
-	if (!error)
-		__atomic_store_n(&stream->flushed, stream->position, __ATOMIC_RELEASE);
-	return error;
-}
 
 /* Nothing may follow a record that was dropped, or calls would pair up wrongly. */
 static void lane_fail(struct lane *lane, int error)
@@ -135,17 +17,15 @@ static void lane_fail(struct lane *lane, int error)
 /* Leaves the cursor on a multiple of 8, in the stream and in the buffer, with `size` bytes free. */
 static bool lane_make_room(struct lane *lane, size_t size)
 {
-	struct stream_header *stream = lane->stream;
-
 	if (lane->full)
 		return false;
-	if (stream_has_room(stream, sizeof(uint32_t)))
+	if (lane_has_room(lane, sizeof(uint32_t)))
 		lane_align(lane);
-	if (stream_has_room(stream, size))
+	if (lane_has_room(lane, size))
 		return true;
 
 	int saved_errno = errno;
-	int error = stream_flush(lane);
+	int error = stream_file_make_room(&lane->stream);
 	if (error)
 		lane_fail(lane, error);
 	errno = saved_errno;
@@ -156,7 +36,7 @@ void *lane_reserve(struct lane *lane, size_t size)
 {
 	if (!lane_make_room(lane, sizeof(struct record_header) + RECORD_ALIGN(size)))
 		return NULL;
-	return (struct record_header *)stream_cursor(lane->stream) + 1;
+	return (struct record_header *)stream_cursor(lane->stream.header) + 1;
 }
 
 void lane_write(struct lane *lane, uint32_t type, uint64_t ticks, const uint64_t *number,
@@ -208,11 +88,11 @@ static bool marker_is_at(const struct stream_header *stream, uint64_t position, 
 
 void lane_write_marker(struct lane *lane, uint32_t type, uint64_t ticks, const char *text)
 {
-	struct stream_header *stream = lane->stream;
+	const struct stream_header *stream = lane->stream.header;
 	size_t size = text ? strnlen(text, RECORD_PAYLOAD_LIMIT - 1) + 1 : 0;
 	uint64_t *recent = recent_entry(lane, type, text, size);
 
-	if (!lane->full && ticks == lane->ticks && stream_has_room(stream, sizeof(uint32_t)) &&
+	if (!lane->full && ticks == lane->ticks && lane_has_room(lane, sizeof(uint32_t)) &&
 	    marker_is_at(stream, *recent, type, text, size)) {
 		uint32_t distance = (uint32_t)(stream->position - *recent);
 
@@ -220,7 +100,8 @@ void lane_write_marker(struct lane *lane, uint32_t type, uint64_t ticks, const c
 		return;
 	}
 	lane_write(lane, type, ticks, NULL, text);
-	*recent = stream->position - RECORD_ALIGN(size) - sizeof(struct record_header);
+	/* The stream may have moved. */
+	*recent = lane->stream.header->position - RECORD_ALIGN(size) - sizeof(struct record_header);
 }
 
 void lane_write_word(struct lane *lane, uint32_t word, uint64_t ticks, unsigned shift)
@@ -251,10 +132,9 @@ bool lane_prepare(struct lane *lane, pid_t tid)
 
 	int saved_errno = errno;
 	if (lane->stream_session != session) {
-		lane->stream = NULL;
 		lane->full = false;
 		memset(lane->recent, 0, sizeof(lane->recent));
-		int error = stream_create(lane);
+		int error = stream_file_create(&lane->stream);
 		if (error)
 			lane_fail(lane, error);
 		__atomic_store_n(&lane->stream_session, session, __ATOMIC_RELAXED);

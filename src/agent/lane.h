@@ -9,16 +9,16 @@
 
 #include "agent/frames.h"
 #include "agent/session.h"
+#include "agent/stream-file.h"
 
 #define LANE_RECENT_BITS 7
 
 struct lane {
-	uintptr_t owner;              /* an address on the writer's stack, or 0 */
-	uint32_t session;             /* the one that the lane is set up for */
-	uint32_t stream_session;      /* the one that `stream` belongs to */
-	struct stream_header *stream; /* NULL if it could not be made */
-	uint64_t ticks;               /* of the last record */
-	uint32_t stream_number;
+	uintptr_t owner;         /* an address on the writer's stack, or 0 */
+	uint32_t session;        /* the one that the lane is set up for */
+	uint32_t stream_session; /* the one that `stream` belongs to */
+	uint64_t ticks;          /* of the last record */
+	struct stream_file stream;
 	bool full;
 	struct call_stack calls;
 	uint64_t recent[1 << LANE_RECENT_BITS]; /* positions of markers, by a hash of their text */
@@ -50,9 +50,11 @@ static inline bool lane_is_current(const struct lane *lane)
 	return session != 0 && lane->session == session;
 }
 
-static inline bool stream_has_room(const struct stream_header *stream, size_t size)
+static inline bool lane_has_room(const struct lane *lane, size_t size)
 {
-	return stream->position - stream->flushed <= STREAM_BUFFER_SIZE - size;
+	const struct stream_header *stream = lane->stream.header;
+
+	return stream->position - stream->flushed + size <= lane->stream.buffer_size;
 }
 
 static inline void *stream_cursor(struct stream_header *stream)
@@ -67,24 +69,25 @@ static inline void stream_advance(struct stream_header *stream, size_t size)
 
 static inline void lane_put_word(struct lane *lane, uint32_t word, uint64_t ticks, unsigned shift)
 {
-	*(uint32_t *)stream_cursor(lane->stream) = word | (uint32_t)(ticks - lane->ticks) << shift;
+	*(uint32_t *)stream_cursor(lane->stream.header) = word | (uint32_t)(ticks - lane->ticks)
+									 << shift;
 	lane->ticks = ticks;
-	stream_advance(lane->stream, sizeof(word));
+	stream_advance(lane->stream.header, sizeof(word));
 }
 
 /* For a record whose payload lane_reserve() has made room for. */
 static inline void lane_commit(struct lane *lane, uint32_t type, uint64_t ticks, size_t size)
 {
-	struct record_header *header = stream_cursor(lane->stream);
+	struct record_header *header = stream_cursor(lane->stream.header);
 
 	*header = (struct record_header){ type << WORD_TYPE_SHIFT, (uint32_t)size, ticks };
 	lane->ticks = ticks;
-	stream_advance(lane->stream, sizeof(*header) + RECORD_ALIGN(size));
+	stream_advance(lane->stream.header, sizeof(*header) + RECORD_ALIGN(size));
 }
 
 static inline void lane_align(struct lane *lane)
 {
-	if (lane->stream->position % 8 != 0)
+	if (lane->stream.header->position % 8 != 0)
 		lane_put_word(lane, 0, lane->ticks, 0);
 }
 
@@ -94,7 +97,7 @@ static inline void lane_align(struct lane *lane)
 /* Puts a call's word, with its ticks above `shift`. Returns false if the buffer needs a flush. */
 static inline bool lane_try_word(struct lane *lane, uint32_t word, uint64_t ticks, unsigned shift)
 {
-	if (__builtin_expect(!stream_has_room(lane->stream, WORD_ROOM), 0))
+	if (__builtin_expect(!lane_has_room(lane, WORD_ROOM), 0))
 		return false;
 	if (__builtin_expect((ticks - lane->ticks) >> (32 - shift) != 0, 0)) {
 		lane_align(lane);

@@ -37,6 +37,7 @@ static bool follows_forks;
 static uint32_t last_number;
 static char folder[SESSION_FOLDER_SIZE];
 static struct stream_header template;
+static uint32_t stream_count;
 
 const char *session_folder(void)
 {
@@ -46,6 +47,11 @@ const char *session_folder(void)
 const struct stream_header *session_stream_template(void)
 {
 	return &template;
+}
+
+uint32_t session_next_stream(void)
+{
+	return __atomic_fetch_add(&stream_count, 1, __ATOMIC_RELAXED);
 }
 
 bool session_is_inherited(void)
@@ -101,6 +107,7 @@ static int shared_map(void)
 static void gate_open(void)
 {
 	__atomic_store_n(&session_gate.tick_source, shared.header.tick_source, __ATOMIC_RELAXED);
+	__atomic_store_n(&stream_count, 0, __ATOMIC_SEQ_CST);
 	template.pid = getpid();
 	template.process_started = session_ticks();
 	__atomic_store_n(&session_gate.number, ++last_number, __ATOMIC_RELEASE);

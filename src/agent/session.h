@@ -65,3 +65,4 @@ void session_count_runtime(void);
 /* For the writer, while it owns a lane. */
 const char *session_folder(void);
 const struct stream_header *session_stream_template(void);
+uint32_t session_next_stream(void);

@@ -6,16 +6,19 @@
 #include <stdlib.h>
 #include <threads.h>
 
+#include "agent/free-list.h"
 #include "agent/hidden-signal.h"
 #include "agent/imports.h"
 #include "agent/memory.h"
 #include "agent/record.h"
 #include "agent/signal-mask.h"
 #include "agent/thread.h"
+#include "base/hash.h"
 #include "base/macro.h"
 #include "base/thread-id.h"
 
-#define CHUNK_ENTRIES 128
+#define CHUNK_ENTRIES 32
+#define BUCKET_BITS 12
 
 enum phase {
 	PHASE_FREE,
@@ -24,8 +27,9 @@ enum phase {
 };
 
 struct entry {
+	struct free_node as_free;
 	struct task task;
-	struct entry *next;
+	struct entry *next, *next_in_bucket;
 	enum phase phase;
 	uint32_t session;
 	void *argument;
@@ -47,6 +51,10 @@ static pthread_key_t ending_key;
 
 /* Only ever grows, at the front. Not from malloc, which would give each thread an arena. */
 static struct entry *entries;
+static struct free_list free_entries;
+
+/* The running ones, by thread ID. They change under the lock, but signal handlers read them. */
+static struct entry *buckets[1 << BUCKET_BITS];
 
 static THREAD_LOCAL struct entry *own_entry;
 static THREAD_LOCAL uint32_t own_session; /* the one that `own_entry` is right for */
@@ -120,21 +128,16 @@ static void entry_set_phase(struct entry *entry, enum phase phase)
 
 static struct entry *entry_claim(void)
 {
-	for (;;) {
-		for (struct entry *entry = entries_first(); entry; entry = entry->next) {
-			enum phase free = PHASE_FREE;
+	struct entry *entry = (struct entry *)free_list_take(&free_entries);
 
-			if (entry_phase(entry) == PHASE_FREE &&
-			    __atomic_compare_exchange_n(&entry->phase, &free, PHASE_CREATING, false,
-							__ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
-				return entry;
-		}
-
-		struct entry *chunk = memory_map(CHUNK_ENTRIES * sizeof(*chunk));
-		if (!chunk)
-			return NULL;
-		entries_add(chunk);
+	if (!entry && (entry = memory_map(CHUNK_ENTRIES * sizeof(*entry)))) {
+		entries_add(entry);
+		for (size_t i = 1; i < CHUNK_ENTRIES; i++)
+			free_list_put(&free_entries, &entry[i].as_free);
 	}
+	if (entry)
+		entry_set_phase(entry, PHASE_CREATING);
+	return entry;
 }
 
 static struct entry *entry_new(void)
@@ -154,21 +157,38 @@ static struct entry *entry_new(void)
 	return entry;
 }
 
-static struct entry *entry_find(pid_t tid)
+static struct entry **bucket_of(pid_t tid)
 {
-	for (struct entry *entry = entries_first(); entry; entry = entry->next) {
-		if (entry_phase(entry) == PHASE_RUNNING &&
-		    __atomic_load_n(&entry->task.tid, __ATOMIC_RELAXED) == tid)
-			return entry;
-	}
-	return NULL;
+	return &buckets[hash_word((uint64_t)tid, BUCKET_BITS)];
 }
 
-static void entry_end(struct entry *entry, void (*callback)(struct task *task))
+/* Without the lock this can miss, while another thread of the same bucket ends. */
+static struct entry *entry_find(pid_t tid)
 {
-	if (callback)
-		callback(&entry->task);
+	struct entry *entry = __atomic_load_n(bucket_of(tid), __ATOMIC_ACQUIRE);
+
+	while (entry && (entry_phase(entry) != PHASE_RUNNING ||
+			 __atomic_load_n(&entry->task.tid, __ATOMIC_RELAXED) != tid))
+		entry = __atomic_load_n(&entry->next_in_bucket, __ATOMIC_ACQUIRE);
+	return entry;
+}
+
+static void entry_free(struct entry *entry)
+{
 	entry_set_phase(entry, PHASE_FREE);
+	free_list_put(&free_entries, &entry->as_free);
+}
+
+static void entry_end(struct entry *entry)
+{
+	struct entry **link = bucket_of(entry->task.tid);
+
+	if (observer->ended)
+		observer->ended(&entry->task);
+	while (*link != entry)
+		link = &(*link)->next_in_bucket;
+	__atomic_store_n(link, entry->next_in_bucket, __ATOMIC_RELEASE);
+	entry_free(entry);
 }
 
 static void entry_start(struct entry *entry, pid_t tid)
@@ -177,9 +197,11 @@ static void entry_start(struct entry *entry, pid_t tid)
 	struct entry *earlier = entry_find(tid);
 
 	if (earlier)
-		entry_end(earlier, observer->ended);
+		entry_end(earlier);
 	__atomic_store_n(&entry->task.tid, tid, __ATOMIC_RELAXED);
+	__atomic_store_n(&entry->next_in_bucket, *bucket_of(tid), __ATOMIC_RELEASE);
 	entry_set_phase(entry, PHASE_RUNNING);
+	__atomic_store_n(bucket_of(tid), entry, __ATOMIC_RELEASE);
 	if (observer->started)
 		observer->started(&entry->task);
 }
@@ -226,7 +248,7 @@ static void thread_ending(void *entry)
 
 	struct hold hold = lock_take();
 	if (own_session == session && own_entry == entry) {
-		entry_end(entry, observer->ended);
+		entry_end(entry);
 		own_entry = NULL;
 	}
 	lock_release(hold);
@@ -248,7 +270,7 @@ static uintptr_t thread_begin(struct entry *entry, void **argument)
 	if (entry->session == session)
 		entry_start_here(entry);
 	else
-		entry_end(entry, NULL);
+		entry_free(entry);
 	lock_release(hold);
 	return routine;
 }
@@ -292,7 +314,7 @@ static struct entry *creation_begin(uintptr_t routine, void *argument)
 static int creation_end(struct entry *entry, int result)
 {
 	if (entry && result != 0)
-		entry_end(entry, NULL);
+		entry_free(entry);
 	hidden_signal_reclaim();
 	return result;
 }
@@ -355,30 +377,29 @@ void tasks_start(const struct task_observer *wanted)
 		{ "pthread_create", (function_t)wrap_pthread_create, &real_pthread_create },
 		{ "thrd_create", (function_t)wrap_thrd_create, &real_thrd_create },
 	};
-	static struct entry first_chunk[CHUNK_ENTRIES];
 	static const struct task_observer nobody;
 
-	if (!entries_first()) {
-		entries_add(first_chunk);
+	if (!observer)
 		pthread_key_create(&ending_key, thread_ending);
-	}
 	session_begin(wanted ? wanted : &nobody);
 	imports_wrap(imports, ARRAY_SIZE(imports));
 	if (wanted)
 		adopt_others();
 }
 
-static void session_end(bool is_forked)
+/* Other threads may have been in the middle of anything. */
+static void parents_tasks_forget(void)
 {
-	if (is_forked)
-		pthread_mutex_init(&lock, NULL);
+	pthread_mutex_init(&lock, NULL);
 
 	struct hold hold = lock_take();
+
+	free_entries = (struct free_list){ 0 };
 	for (struct entry *entry = entries_first(); entry; entry = entry->next) {
-		if (entry_phase(entry) == PHASE_RUNNING)
-			entry_end(entry, is_forked ? observer->forgotten : observer->ended);
-		else if (is_forked)
-			entry_end(entry, NULL);
+		if (entry_phase(entry) == PHASE_RUNNING && observer->forgotten)
+			observer->forgotten(&entry->task);
+		*bucket_of(entry->task.tid) = NULL;
+		entry_free(entry);
 	}
 	__atomic_store_n(&session, 0, __ATOMIC_RELEASE);
 	lock_release(hold);
@@ -386,11 +407,23 @@ static void session_end(bool is_forked)
 
 void tasks_stop(void)
 {
-	session_end(process != getpid());
+	if (process != getpid()) {
+		parents_tasks_forget();
+		return;
+	}
+
+	struct hold hold = lock_take();
+
+	for (struct entry *entry = entries_first(); entry; entry = entry->next) {
+		if (entry_phase(entry) == PHASE_RUNNING)
+			entry_end(entry);
+	}
+	__atomic_store_n(&session, 0, __ATOMIC_RELEASE);
+	lock_release(hold);
 }
 
 void tasks_forked(void)
 {
-	session_end(true);
+	parents_tasks_forget();
 	session_begin(observer);
 }

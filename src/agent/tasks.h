@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#define TASK_STATE_SIZE 256
+#define TASK_STATE_SIZE 32
 
 /* A task's memory is reused but never freed, so a late reader does no harm. */
 struct task {

@@ -24,6 +24,7 @@ THREAD_LOCAL struct thread *thread_state;
 THREAD_LOCAL bool thread_is_in_sampler;
 
 static struct thread *threads; /* only ever grows, at the front */
+static struct free_list free_threads;
 static pthread_key_t ending_key;
 
 static struct thread *threads_first(void)
@@ -38,17 +39,12 @@ static pid_t thread_id(const struct thread *thread)
 
 static struct thread *thread_claim(pid_t tid)
 {
-	struct thread *thread;
+	struct thread *thread = (struct thread *)free_list_take(&free_threads);
 
-	for (thread = threads_first(); thread; thread = thread->next) {
-		pid_t none = 0;
-
-		if (thread_id(thread) == 0 &&
-		    __atomic_compare_exchange_n(&thread->tid, &none, tid, false, __ATOMIC_ACQUIRE,
-						__ATOMIC_RELAXED))
-			return thread;
+	if (thread) {
+		__atomic_store_n(&thread->tid, tid, __ATOMIC_RELAXED);
+		return thread;
 	}
-
 	thread = memory_map(sizeof(*thread));
 	if (!thread)
 		return NULL;
@@ -66,7 +62,8 @@ static void thread_free(struct thread *thread)
 		lane->session = 0;
 		lane_release(lane);
 	}
-	__atomic_store_n(&thread->tid, 0, __ATOMIC_RELEASE);
+	__atomic_store_n(&thread->tid, 0, __ATOMIC_RELAXED);
+	free_list_put(&free_threads, &thread->as_free);
 }
 
 /* glibc allocates for later keys, and the sampler may have interrupted the allocator. */
@@ -191,6 +188,7 @@ void threads_init(void)
 
 void threads_forked(void)
 {
+	free_threads = (struct free_list){ 0 };
 	for (struct thread *thread = threads; thread; thread = thread->next) {
 		if (thread == thread_state) {
 			thread->tid = own_thread_id();
@@ -234,12 +232,8 @@ void threads_close_streams(uint32_t session)
 		     lane++) {
 			bool idle = lane_wait_idle(lane, &polls_left);
 
-			if (lane->stream_session != session || !lane->stream)
-				continue;
-			if (ordered && idle)
-				munmap(lane->stream, STREAM_MAPPED_SIZE);
-			else
-				memory_cover(lane->stream, STREAM_MAPPED_SIZE);
+			if (lane->stream_session == session)
+				stream_file_close(&lane->stream, ordered && idle);
 		}
 	}
 }

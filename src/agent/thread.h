@@ -4,12 +4,14 @@
  */
 #pragma once
 
+#include "agent/free-list.h"
 #include "agent/lane.h"
 
 /* The thread itself, a signal handler that interrupts its writing, and one that interrupts that. */
 #define THREAD_LANES 3
 
 struct thread {
+	struct free_node as_free;
 	struct thread *next;
 	pid_t tid; /* 0: free */
 	struct lane lanes[THREAD_LANES];

@@ -64,24 +64,13 @@ static void stream_destroy(void *stream)
 
 bool recording_scan(struct recording *recording, GError **error)
 {
-	g_autoptr(GDir) listing = g_dir_open(recording->folder, 0, error);
-
-	if (!listing)
-		return false;
 	g_clear_pointer(&recording->streams, g_ptr_array_unref);
 	g_clear_pointer(&recording->processes, g_ptr_array_unref);
 	recording->streams = g_ptr_array_new_with_free_func(stream_destroy);
 	recording->processes = g_ptr_array_new_with_free_func(process_free);
 
-	for (const char *name; (name = g_dir_read_name(listing));) {
-		g_autofree char *path = g_build_filename(recording->folder, name, NULL);
-		struct stream *stream = NULL;
-
-		if (g_str_has_suffix(name, STREAM_SUFFIX) && !stream_new(path, &stream, error))
-			return false;
-		if (stream)
-			g_ptr_array_add(recording->streams, stream);
-	}
+	if (!streams_scan(recording->folder, recording->streams, error))
+		return false;
 	processes_assign(recording);
 	return true;
 }

@@ -56,9 +56,9 @@ void recording_update_clock(struct recording *recording)
 
 static bool header_check(const struct session_header *header, const char *path, GError **error)
 {
-	if (memcmp(header->magic, SESSION_MAGIC, MAGIC_SIZE) != 0)
+	if (memcmp(header->magic, SESSION_MAGIC, MAGIC_SIZE) != 0 || header->version == 0)
 		return error_set(error, "%s is damaged", path);
-	if (header->version != RECORDING_VERSION)
+	if (header->version > RECORDING_VERSION)
 		return error_set(error, "%s is of version %u, which needs a newer rocreg", path,
 				 header->version);
 	return true;

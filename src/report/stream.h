@@ -1,4 +1,4 @@
-/* The file of one stream. Its writer may be dead or still at work. */
+/* One stream. Its writer may be dead or still at work. */
 #pragma once
 
 #include "report/decoder.h"
@@ -8,6 +8,8 @@ struct stream {
 	char *path;
 	struct stream_header header;
 	struct record_process *process;
+	bool is_small;
+	uint32_t number; /* of a small one */
 
 	/* While it is open. */
 	struct decoder decoder;
@@ -16,8 +18,8 @@ struct stream {
 	bool in_buffer;
 };
 
-/* Sets `*stream` to NULL, without an error, for a file that its writer never got to use. */
-bool stream_new(const char *path, struct stream **stream, GError **error);
+/* Adds the streams in a folder, but not those that their writers never got to use. */
+bool streams_scan(const char *folder, GPtrArray *streams, GError **error);
 void stream_free(struct stream *stream);
 
 bool stream_open(struct stream *stream, const struct decoder_context *context, GError **error);

@@ -95,7 +95,7 @@ static void damaged_raw_records_get_one_line(UNUSED void **state)
 		{ "truncate -s 100 bad/*.stream", "truncated" },
 		{ "truncate -s 300000 bad/*.stream", "truncated" },
 		{ "printf junk | dd of=bad/session conv=notrunc", "damaged" },
-		{ "printf '\\2' | dd of=bad/session bs=1 seek=8 conv=notrunc",
+		{ "printf '\\3' | dd of=bad/session bs=1 seek=8 conv=notrunc",
 		  "needs a newer rocreg" },
 		{ "dd if=/dev/zero of=$(ls bad/*.stream) bs=4096 seek=70 count=1 conv=notrunc",
 		  "damaged" },

@@ -19,6 +19,8 @@ struct inheritance {
 	bool exempt;
 };
 
+_Static_assert(sizeof(struct inheritance) <= TASK_STATE_SIZE, "it is a task's state");
+
 /* Remembers the last answer: the question takes a walk through the library's symbols. */
 static bool is_runtime_routine(uintptr_t routine)
 {
