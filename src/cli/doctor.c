@@ -109,7 +109,8 @@ static int run(char **arguments, GError **error)
 		return STATUS_UNEXAMINED;
 	if (!complete)
 		return STATUS_UNEXAMINED;
-	return findings_count_problems(visit->findings) > 0 ? STATUS_PROBLEM : 0;
+	return findings_count_problems(visit->findings) > 0 ? STATUS_PROBLEM
+							    : MAX(visit->command_status, 0);
 }
 
 const struct command doctor_command = {
@@ -118,8 +119,8 @@ const struct command doctor_command = {
 	.arguments = "(-- CMD [ARG...] | -p PID | FILE...)",
 	.help = "Shows the runtimes, tools, shims, SDKs and settings of a command, a running process or\n"
 		"library files, then each problem and its remedy. A command runs unchanged, and files are\n"
-		"not loaded. The exit status is 0 if nothing is wrong, 1 if there is a problem, and higher\n"
-		"if something could not be examined.\n\n"
+		"not loaded. The exit status is 1 if there is a problem, 2 if something could not be\n"
+		"examined, and otherwise that of the command, or 0.\n\n"
 		"Examples:\n"
 		"  rocreg doctor -- python3 train.py\n"
 		"  rocreg doctor -- rocprofv3 --hip-trace -- ./program\n"

@@ -38,9 +38,9 @@ static void check_unchanged(const char *command, int status, const char *output)
 	}
 	must_run(REPORT "out.json && " REPORT "out.folded && " REPORT "out.html");
 
-	/* The doctor's own status is its verdict. */
 	struct outcome examined = run_afresh("\"$BIN/rocreg\" doctor --", command);
 	check_alike(examined, alone);
+	assert_int_equal(examined.status, status);
 	assert_contains(examined.err, text("exited with status %d", status));
 }
 

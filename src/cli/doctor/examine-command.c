@@ -1,18 +1,15 @@
 /*
  * Follows a command with ptrace, which adds nothing to its environment or its libraries. The kernel
- * stops a thread that is about to exit with its memory still there. It has no such stop before an
- * exec, so we watch system calls; a seccomp filter would be cheaper, but would outlive us and break
- * exec in any daemon that the command leaves behind.
+ * stops a thread that is about to exit with its memory still there; exec-watch.h does so for an
+ * exec.
  */
-#include <errno.h>
 #include <signal.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 
 #include "cli/doctor/diagnosis.h"
 #include "cli/doctor/examine.h"
+#include "cli/doctor/exec-watch.h"
 #include "cli/launch.h"
 #include "proc/proc.h"
 
@@ -21,15 +18,14 @@
 	 PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD)
 #define SYSCALL_STOP (SIGTRAP | 0x80)
 
-/* After this many system calls a program runs at full speed, and an exec shows it as it was then.
- */
-#define WATCHED_CALLS 20000
+#define RELEASE_PATIENCE_US (2 * G_TIME_SPAN_SECOND)
+#define RELEASE_POLL_US 200
 
 /* One process, across its execs. */
 struct tracee {
 	pid_t pid;
 	int living_threads;
-	int stops_left;
+	struct exec_watch watch;
 	const char *fingerprint_at_fork; /* null after an exec */
 	guint reasons_at_fork;
 	struct patient *last_look;
@@ -41,6 +37,7 @@ struct follower {
 	GHashTable *processes; /* pid to struct tracee, which it owns */
 	GHashTable *threads;   /* thread id to struct tracee */
 	bool is_tracing;
+	bool is_releasing; /* the command is over */
 };
 
 static void tracee_free(void *data)
@@ -58,7 +55,7 @@ static struct tracee *tracee_get(struct follower *follower, pid_t pid)
 	if (tracee)
 		return tracee;
 	tracee = g_new(struct tracee, 1);
-	*tracee = (struct tracee){ .pid = pid, .stops_left = 2 * WATCHED_CALLS };
+	*tracee = (struct tracee){ .pid = pid };
 	g_hash_table_insert(follower->processes, GINT_TO_POINTER(pid), tracee);
 	return tracee;
 }
@@ -121,19 +118,17 @@ static struct tracee *thread_get(struct follower *follower, pid_t thread)
 	    tracee_look(tracee, thread)) {
 		tracee->fingerprint_at_fork = patient_fingerprint(tracee->last_look);
 		tracee->reasons_at_fork = tracee->last_look->journal->len;
+		exec_watch_arm(&tracee->watch, thread, tracee->last_look);
 	}
 	return tracee;
 }
 
-static void on_system_call(struct tracee *tracee, pid_t thread)
+static void on_system_call(struct tracee *tracee)
 {
-	struct user_regs_struct registers;
-	bool enters_exec = ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0 &&
-			   (long long)registers.rax == -ENOSYS &&
-			   (registers.orig_rax == SYS_execve || registers.orig_rax == SYS_execveat);
+	enum exec_watch_news news = exec_watch_take_system_call(&tracee->watch, tracee->pid);
 
-	if (--tracee->stops_left == 0 || enters_exec)
-		tracee_look(tracee, thread);
+	if (news != WATCH_NOTHING && tracee_look(tracee, tracee->pid) && news == WATCH_MAY_ARM)
+		exec_watch_arm(&tracee->watch, tracee->pid, tracee->last_look);
 }
 
 static void on_exec(struct follower *follower, struct tracee *tracee)
@@ -147,7 +142,7 @@ static void on_exec(struct follower *follower, struct tracee *tracee)
 		tracee->last_look->is_diagnosed = false;
 	}
 	tracee_hand_over(follower, tracee);
-	*tracee = (struct tracee){ tracee->pid, 1, 2 * WATCHED_CALLS, NULL, 0, NULL };
+	*tracee = (struct tracee){ .pid = tracee->pid, .living_threads = 1 };
 }
 
 static void on_thread_exit(struct tracee *tracee, pid_t thread)
@@ -164,8 +159,12 @@ static void on_stop(struct follower *follower, pid_t thread, int status)
 {
 	struct tracee *tracee = thread_get(follower, thread);
 	const int event = status >> 16;
+	const bool is_watched = thread == tracee->pid;
+	const bool is_hit = is_watched && !event && exec_watch_is_hit(&tracee->watch, thread);
 	long signal = 0;
 
+	if (is_watched && (follower->is_releasing || event == PTRACE_EVENT_EXIT))
+		exec_watch_disarm(&tracee->watch, thread);
 	if (event == PTRACE_EVENT_STOP && WSTOPSIG(status) != SIGTRAP) {
 		/* Ctrl-Z or the like: it stays stopped until it gets SIGCONT. */
 		ptrace(PTRACE_LISTEN, thread, NULL, NULL);
@@ -176,10 +175,14 @@ static void on_stop(struct follower *follower, pid_t thread, int status)
 	else if (event == PTRACE_EVENT_EXIT)
 		on_thread_exit(tracee, thread);
 	else if (WSTOPSIG(status) == SYSCALL_STOP)
-		on_system_call(tracee, thread);
+		on_system_call(tracee);
+	else if (is_hit)
+		tracee_look(tracee, thread);
 	else if (!event)
 		signal = WSTOPSIG(status);
-	ptrace(tracee->stops_left > 0 ? PTRACE_SYSCALL : PTRACE_CONT, thread, NULL, (void *)signal);
+	ptrace(is_watched && exec_watch_wants_system_calls(&tracee->watch) ? PTRACE_SYSCALL
+									   : PTRACE_CONT,
+	       thread, NULL, (void *)signal);
 }
 
 static void on_end(struct follower *follower, pid_t thread, int status)
@@ -242,6 +245,35 @@ static void on_tick(void *data)
 	}
 }
 
+static bool interrupt_armed(struct follower *follower)
+{
+	GHashTableIter iterator;
+	struct tracee *tracee;
+	bool any = false;
+
+	g_hash_table_iter_init(&iterator, follower->processes);
+	while (g_hash_table_iter_next(&iterator, NULL, (void **)&tracee)) {
+		if (exec_watch_is_armed(&tracee->watch))
+			any |= ptrace(PTRACE_INTERRUPT, tracee->pid, NULL, NULL) == 0;
+	}
+	return any;
+}
+
+/* Takes our breakpoints out of those that still run. The kernel lets go of them when we exit. */
+static void release_the_rest(struct follower *follower)
+{
+	const gint64 deadline = g_get_monotonic_time() + RELEASE_PATIENCE_US;
+	int status;
+
+	follower->is_releasing = true;
+	while (interrupt_armed(follower) && g_get_monotonic_time() < deadline) {
+		g_usleep(RELEASE_POLL_US);
+		for (pid_t pid; g_get_monotonic_time() < deadline &&
+				(pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;)
+			on_wait(pid, status, follower);
+	}
+}
+
 static void hand_over_the_rest(struct follower *follower)
 {
 	GHashTableIter iterator;
@@ -283,7 +315,7 @@ static bool follow(struct follower *follower, GError **error)
 	follower->launch.data = follower;
 	if (!launch_run(&follower->launch, &visit->command_status, error))
 		return false;
-	/* Those that still run are let go by the kernel when we exit. */
+	release_the_rest(follower);
 	hand_over_the_rest(follower);
 	if (!follower->is_tracing)
 		explain_denial(visit, program);

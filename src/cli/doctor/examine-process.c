@@ -106,6 +106,12 @@ static void note_code(struct walk *walk, const struct mapping *mapping)
 	/* A program that uses environ has the copy that counts. */
 	if (library->environ_offset && (!walk->environ_address || is_program(walk, mapping)))
 		walk->environ_address = walk->first.start + library->environ_offset;
+	/* Whatever else defines them wraps those of libc, which is the one with an environ. */
+	for (size_t i = 0; library->environ_offset && i < EXEC_FUNCTIONS; i++) {
+		if (library->exec_offsets[i])
+			walk->patient->exec_functions[i] =
+				walk->first.start + library->exec_offsets[i];
+	}
 	if (library->shim || library->registers || library->is_sdk)
 		g_ptr_array_add(walk->patient->images, g_memdup2(&image, sizeof(image)));
 	shim = patient_add_library(walk->patient, library);

@@ -50,18 +50,26 @@ static void judge_name(struct library *library)
 
 static void note_export(struct library *library, const struct elf_symbol *symbol)
 {
+	static const char *const exec_functions[EXEC_FUNCTIONS] = { "execve", "execveat",
+								    "fexecve" };
+	const uint64_t offset = symbol->address - library->file->first_address;
+
+	for (size_t i = 0; i < EXEC_FUNCTIONS; i++) {
+		if (streq(symbol->name, exec_functions[i]))
+			library->exec_offsets[i] = offset;
+	}
 	if (streq(symbol->name, TOOL_SYMBOL))
 		library->entry = ENTRY_EXPORTED;
 	else if (streq(symbol->name, TOOL_SYMBOL "_attach") && !library->entry)
 		library->entry = ENTRY_FOR_ATTACH;
 	else if (streq(symbol->name, "rocprofiler_set_api_table"))
-		library->sdk_entry_offset = symbol->address - library->file->first_address;
+		library->sdk_entry_offset = offset;
 	else if (streq(symbol->name, SUBSCRIBE_SYMBOL))
 		library->shim = SHIM_OURS;
 	else if (streq(symbol->name, REGISTER_SYMBOL) && !library->shim)
 		library->shim = SHIM_AMD;
 	else if (streq(symbol->name, "__environ"))
-		library->environ_offset = symbol->address - library->file->first_address;
+		library->environ_offset = offset;
 }
 
 static void note_import(struct library *library, const struct elf_symbol *symbol)

@@ -6,6 +6,9 @@
 #define TOOL_SYMBOL "rocprofiler_configure"
 #define SDK_NAME "librocprofiler-sdk.so"
 
+/* All of libc's ways to exec go through execve, or through execveat or fexecve if it has them. */
+#define EXEC_FUNCTIONS 3
+
 enum shim_kind {
 	SHIM_NONE,
 	SHIM_OURS,
@@ -43,6 +46,7 @@ struct library {
 	/* From its first byte in memory; 0 unless it defines them. */
 	uint64_t environ_offset;
 	uint64_t sdk_entry_offset;
+	uint64_t exec_offsets[EXEC_FUNCTIONS];
 };
 
 /* `identity` tells the file from others of that path; `source` is where it can be opened. */

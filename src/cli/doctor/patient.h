@@ -53,7 +53,8 @@ typedef struct patient {
 	GPtrArray *given;     /* those that the user has named as files */
 	GPtrArray *shims;
 	GPtrArray *images;
-	GPtrArray *journal;       /* struct reason, from each copy of our shim */
+	uintptr_t exec_functions[EXEC_FUNCTIONS]; /* in its libc; 0 for one that it lacks */
+	GPtrArray *journal;                       /* struct reason, from each copy of our shim */
 	guint inherited_reasons;  /* how many of them are its parent's, from before a fork */
 	bool amd_shim_has_tables; /* as far as its memory shows */
 	bool amd_shim_has_sdk;
