@@ -9,11 +9,6 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
-static inline bool lane_is_quick(const struct lane *lane)
-{
-	return lane_is_current(lane) && session_gate.tick_source == TICKS_TSC;
-}
-
 static inline bool actions_are_quick(uint8_t actions)
 {
 	return (actions & ~SITE_RECORD_MARKER) == SITE_RECORD;
@@ -27,11 +22,11 @@ static inline struct frame *enter_quickly(struct lane *lane, const struct call_e
 	uint32_t site = entry->site;
 
 	/* A named site implies a pool of frames. */
-	if (!LIKELY(lane_is_quick(lane) && site_is_named(stack, site) && stack->next->cfa == 0 &&
+	if (!LIKELY(lane_is_current(lane) && site_is_named(stack, site) && stack->next->cfa == 0 &&
 		    !innermost_was_left(stack, return_slot)))
 		return NULL;
 
-	uint64_t ticks = __builtin_ia32_rdtsc();
+	uint64_t ticks = session_ticks();
 	if (!LIKELY(lane_try_word(lane, enter_word(site), ticks, WORD_ENTER_TICKS_SHIFT)))
 		return NULL;
 
@@ -45,9 +40,9 @@ static inline struct frame *enter_quickly(struct lane *lane, const struct call_e
 
 static inline bool leave_quickly(struct lane *lane, struct frame *frame, uint64_t result)
 {
-	uint64_t ticks = __builtin_ia32_rdtsc();
+	uint64_t ticks = session_ticks();
 
-	if (!LIKELY(lane_is_quick(lane) && lane->calls.innermost == frame &&
+	if (!LIKELY(lane_is_current(lane) && lane->calls.innermost == frame &&
 		    lane_try_word(lane, WORD_LEAVE, ticks, WORD_LEAVE_TICKS_SHIFT)))
 		return false;
 	if (frame->actions & SITE_RECORD_MARKER)

@@ -25,11 +25,6 @@ enum tick_source {
 	TICKS_TSC,
 };
 
-static inline uint64_t ticks_read(uint32_t source)
-{
-	return source == TICKS_TSC ? __builtin_ia32_rdtsc() : clock_ns(CLOCK_MONOTONIC);
-}
-
 /* The same moment on two clocks. */
 struct clock_pair {
 	uint64_t ticks;

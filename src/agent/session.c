@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "agent/imports.h"
@@ -14,6 +16,7 @@
 #include "agent/thread.h"
 #include "base/guard.h"
 #include "base/macro.h"
+#include "base/objects.h"
 #include "base/rank.h"
 #include "base/settings.h"
 
@@ -34,6 +37,7 @@ static union {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const struct mode *mode;
 static bool follows_forks;
+static clock_read_fn *read_clock;
 static uint32_t last_number;
 static char folder[SESSION_FOLDER_SIZE];
 static struct stream_header template;
@@ -104,9 +108,29 @@ static int shared_map(void)
 	return error;
 }
 
+static __attribute__((no_sanitize("address", "thread"))) int
+clock_read_by_system_call(clockid_t clock, struct timespec *time)
+{
+	return (int)syscall(SYS_clock_gettime, clock, time);
+}
+
+/* The kernel's own code uses no vector registers. Whoever wraps libc's function may. */
+static clock_read_fn *clock_reader_find(void)
+{
+	struct dl_phdr_info vdso;
+	struct symbols symbols;
+	const ElfW(Sym) *symbol = NULL;
+
+	if (objects_locate((const void *)getauxval(AT_SYSINFO_EHDR), &vdso) &&
+	    symbols_open(&symbols, &vdso))
+		symbol = symbols_find(&symbols, "__vdso_clock_gettime");
+	return symbol ? (clock_read_fn *)symbols_address(&symbols, symbol)
+		      : clock_read_by_system_call;
+}
+
 static void gate_open(void)
 {
-	__atomic_store_n(&session_gate.tick_source, shared.header.tick_source, __ATOMIC_RELAXED);
+	__atomic_store_n(&session_gate.read_clock, read_clock, __ATOMIC_RELAXED);
 	__atomic_store_n(&stream_count, 0, __ATOMIC_SEQ_CST);
 	template.pid = getpid();
 	template.process_started = session_ticks();
@@ -185,6 +209,7 @@ static int start_locked(bool inherited)
 	template = (struct stream_header){ .rank = rank_from_environment() };
 	snprintf(template.program, sizeof(template.program), "%s", program_invocation_short_name);
 	follows_forks = inherited;
+	read_clock = shared.header.tick_source == TICKS_TSC ? NULL : clock_reader_find();
 	__atomic_fetch_add(&shared.header.processes, 1, __ATOMIC_RELAXED);
 	__atomic_store_n(&mode, wanted, __ATOMIC_RELEASE);
 	gate_open();

@@ -27,10 +27,12 @@ extern const struct mode trace_mode;
 extern const struct mode sample_mode;
 extern const struct mode causal_mode;
 
+typedef int clock_read_fn(clockid_t clock, struct timespec *time);
+
 /* On a page of its own, which a child gets zeroed even if no fork handler runs. */
 struct session_gate {
 	uint32_t number; /* 0 while nothing records; never the same for two sessions or processes */
-	uint32_t tick_source;
+	clock_read_fn *read_clock; /* null: ticks are those of the time-stamp counter */
 } __attribute__((aligned(4096)));
 
 extern struct session_gate session_gate __attribute__((visibility("hidden")));
@@ -40,9 +42,16 @@ static inline uint32_t session_number(void)
 	return __atomic_load_n(&session_gate.number, __ATOMIC_ACQUIRE);
 }
 
+/* It leaves the vector and x87 registers alone. */
 static inline uint64_t session_ticks(void)
 {
-	return ticks_read(__atomic_load_n(&session_gate.tick_source, __ATOMIC_RELAXED));
+	clock_read_fn *read_clock = __atomic_load_n(&session_gate.read_clock, __ATOMIC_RELAXED);
+	struct timespec now;
+
+	if (__builtin_expect(!read_clock, 1))
+		return __builtin_ia32_rdtsc();
+	read_clock(CLOCK_MONOTONIC, &now);
+	return timespec_ns(now);
 }
 
 /* Returns 0 or a negative errno. A session that is not `inherited` ends in the child of a fork. */

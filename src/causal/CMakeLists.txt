@@ -1,5 +1,5 @@
 add_library(rocreg-causal STATIC
-  scope.c code.c candidates.c list.c
+  match.c scope.c code.c candidates.c list.c
   board-file.c survey.c contention.c meter.c plan.c conductor.c disturbance.c explain.c
   results.c curve.c analysis.c summary.c
   files.c coz.c json-read.c json-write.c

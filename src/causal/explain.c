@@ -141,6 +141,32 @@ static void explain_machine(const struct conductor *conductor)
 			"some code runs while the device works, and outlasts it: its gain is an upper bound, as it ends where the device takes longer");
 }
 
+static void explain_limits(const struct conductor *conductor)
+{
+	static const struct {
+		const char *consequence;
+		int limit;
+		const char *things;
+	} limits[LIMIT_COUNT] = {
+		[LIMIT_POINTS] = { "some progress points were not counted", BOARD_POINTS,
+				   "names, or thousands of open ROCTx ranges" },
+		[LIMIT_PUSHES] = { "the innermost ROCTx ranges are no progress points", PUSH_LIMIT,
+				   "inside each other" },
+		[LIMIT_DEPTH] = { "the outermost callers may be missing among the candidates",
+				  BOARD_DEPTH, "frames in a stack" },
+		[LIMIT_BINARIES] = { "some code is no candidate", BOARD_BINARIES,
+				     "binaries in use" },
+		[LIMIT_CALLS] = { "some runtime calls are no candidates", BOARD_CALLS,
+				  "runtime functions" },
+	};
+
+	for (int i = 0; i < LIMIT_COUNT; i++) {
+		if (LOAD(conductor->board->limits_passed[i]))
+			run_add_note(conductor->run, "%s: there were over %d %s",
+				     limits[i].consequence, limits[i].limit, limits[i].things);
+	}
+}
+
 void explain_run(const struct conductor *conductor)
 {
 	struct run *run = conductor->run;
@@ -148,11 +174,7 @@ void explain_run(const struct conductor *conductor)
 	bool has_points = conductor->only_watch || visits > 0;
 	bool has_candidates = explain_candidates(conductor, visits);
 
-	if (LOAD(conductor->board->points_refused))
-		run_add_note(
-			run,
-			"some progress points were not counted: there were over %d names, or thousands of open ROCTx ranges",
-			BOARD_POINTS);
+	explain_limits(conductor);
 	if (has_points && has_candidates && run->experiments->len < 2) {
 		g_autofree char *duration = text_duration((double)run->duration);
 

@@ -1,6 +1,6 @@
 #include "causal/meter.h"
 
-#include "causal/scope.h"
+#include "causal/match.h"
 
 /* With fewer in one experiment, a point that does not set the pace tells nothing. */
 #define REGULAR_VISITS 3
@@ -28,9 +28,8 @@ static void point_learn(struct meter *meter, int slot)
 		return;
 	point->kind = (enum point_kind)name[0];
 	point->name = results_string(name + 1);
-	point->wanted = !meter->wanted || list_matches_text(meter->wanted, point->name);
-	for (char **item = meter->wanted; item && *item; item++)
-		point->wanted |= line_matches(*item, point->name);
+	point->wanted = !meter->wanted || list_matches_text(meter->wanted, point->name) ||
+			any_matches(meter->wanted, line_matches, point->name);
 	meter->needs_polling |= point->wanted && point->kind == POINT_COZ_LATENCY;
 }
 

@@ -1,6 +1,7 @@
 /* Which code may be a candidate, and why other code may not. */
 #pragma once
 
+#include "causal/match.h"
 #include "elf/debuginfo.h"
 #include "report/error.h"
 
@@ -16,16 +17,8 @@ struct scope {
 bool scope_prepare(struct scope *scope, GError **error);
 void scope_clear(struct scope *scope);
 
-/* The same splitting and trimming, in place, for any repeatable option. */
-void list_tidy(char ***list);
-bool list_matches_text(char **list, const char *text);
-
 bool scope_wants_functions(const struct scope *scope);
 bool scope_wants_lines(const struct scope *scope);
-
-/* Whether `item` of `functions` or `lines` stands for the candidate of that name. */
-bool function_matches(const char *item, const char *name);
-bool line_matches(const char *item, const char *name);
 
 /* Whether the user has given this candidate by name, not by a glob. */
 bool scope_names(const struct scope *scope, const char *name);

@@ -53,6 +53,8 @@ static uint64_t run_once(struct recorder *recorder)
 
 	delay = board_delay(board) - delay;
 	conductor_stop(conductor);
+	/* They only tell of threads, and would pile up over many runs. */
+	recording_delete_streams(recorder->capture->recording);
 	conductor->run->duration += duration;
 	if (!ran || recorder->capture->status != 0 || launch_interrupted())
 		return 0;

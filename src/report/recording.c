@@ -7,23 +7,34 @@
 #include <unistd.h>
 
 #include "base/macro.h"
+#include "base/span.h"
 #include "report/decoder.h"
 #include "report/output.h"
 
+#define ENV_CLOCK "ROCREG_CLOCK"
 #define CLOCK_TRIES 5
 #define DESCRIPTOR_PATH "/proc/self/fd/%d"
 
 /* The kernel drops the time-stamp counter from this list if it finds it unsteady. */
-static enum tick_source tick_source_choose(void)
+static bool tick_source_choose(uint32_t *source, GError **error)
 {
+	const struct span wanted = span_trim(span_of(g_getenv(ENV_CLOCK)));
+	const int choice = wanted.length ? span_find_word(wanted, "monotonic tsc") : TICKS_TSC;
 	g_autofree char *sources = NULL;
 
+	if (choice < 0)
+		return error_set_status(error, STATUS_USAGE,
+					ENV_CLOCK " takes monotonic or tsc, not \"%s\"",
+					g_getenv(ENV_CLOCK));
 	g_file_get_contents("/sys/devices/system/clocksource/clocksource0/available_clocksource",
 			    &sources, NULL, NULL);
-	return sources && strstr(sources, "tsc ") &&
-			       g_strcmp0(g_getenv("ROCREG_CLOCK"), "monotonic")
-		       ? TICKS_TSC
-		       : TICKS_MONOTONIC;
+	*source = sources && strstr(sources, "tsc ") ? (uint32_t)choice : TICKS_MONOTONIC;
+	return true;
+}
+
+static uint64_t ticks_read(uint32_t source)
+{
+	return source == TICKS_TSC ? __builtin_ia32_rdtsc() : clock_ns(CLOCK_MONOTONIC);
 }
 
 /* Takes the reading that was least disturbed. */
@@ -107,10 +118,11 @@ struct recording *recording_open(const char *folder, GError **error)
 static bool header_create(const struct recording *recording, GError **error)
 {
 	g_autofree char *path = g_build_filename(recording->folder, SESSION_FILE, NULL);
-	struct session_header header = { .version = RECORDING_VERSION,
-					 .tick_source = tick_source_choose() };
+	struct session_header header = { .version = RECORDING_VERSION };
 	char bytes[SESSION_FILE_SIZE] = { 0 };
 
+	if (!tick_source_choose(&header.tick_source, error))
+		return false;
 	memcpy(header.magic, SESSION_MAGIC, MAGIC_SIZE);
 	header.first = clock_pair_read(header.tick_source, &header.origin_ns);
 	memcpy(bytes, &header, sizeof(header));
@@ -195,17 +207,29 @@ void recording_free(struct recording *recording)
 	g_free(recording);
 }
 
-void recording_delete(const struct recording *recording)
+static void files_delete(const struct recording *recording, const char *pattern)
 {
-	g_autofree char *entry =
-		g_build_filename(recording->folder, "..", path_basename(recording->location), NULL);
 	g_autoptr(GDir) listing = g_dir_open(recording->folder, 0, NULL);
 
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
 		g_autofree char *path = g_build_filename(recording->folder, name, NULL);
 
-		unlink(path);
+		if (g_pattern_match_simple(pattern, name))
+			unlink(path);
 	}
+}
+
+void recording_delete_streams(const struct recording *recording)
+{
+	files_delete(recording, "*" STREAM_SUFFIX "*");
+}
+
+void recording_delete(const struct recording *recording)
+{
+	g_autofree char *entry =
+		g_build_filename(recording->folder, "..", path_basename(recording->location), NULL);
+
+	files_delete(recording, "*");
 	rmdir(entry);
 }
 

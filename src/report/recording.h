@@ -27,6 +27,7 @@ struct recording *recording_open(const char *folder, GError **error);
 /* This leaves the folder; recording_delete() removes it. */
 void recording_free(struct recording *recording);
 void recording_delete(const struct recording *recording);
+void recording_delete_streams(const struct recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(recording_t, recording_free)
 
 /* The folder's path for us, and for the recorded program and the user. */

@@ -20,6 +20,7 @@
 #define BOARD_RAMPS 256
 #define BOARD_SAMPLES 1024
 #define BOARD_DEPTH 126
+#define PUSH_LIMIT 32 /* ROCTx ranges in a thread */
 
 #define LOAD(word) __atomic_load_n(&(word), __ATOMIC_ACQUIRE)
 #define STORE(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELEASE)
@@ -107,12 +108,22 @@ enum channel {
 	CHANNEL_COUNT,
 };
 
+enum board_limit {
+	LIMIT_POINTS,
+	LIMIT_PUSHES,
+	LIMIT_DEPTH,
+	LIMIT_BINARIES,
+	LIMIT_CALLS,
+	LIMIT_COUNT,
+};
+
 /* Times and delays are in nanoseconds. Virtual time is the real time less the delay. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps writers apart. */
 struct board {
 	uint64_t period; /* of sampling */
 	uint32_t source; /* a sampler_source: what rocreg asks for */
-	uint32_t timer_used, points_refused;
+	uint32_t timer_used;
+	uint32_t limits_passed[LIMIT_COUNT]; /* flags */
 	uint32_t text_used;
 	uint64_t blind_waits; /* waits that found the device done, though time had been saved */
 

@@ -25,3 +25,9 @@ void waits_wrap(void);
 void openmp_wrap(void);
 
 #pragma GCC visibility pop
+
+static inline void limit_passed(enum board_limit limit)
+{
+	if (!LOAD(causal_board->limits_passed[limit]))
+		STORE(causal_board->limits_passed[limit], 1);
+}

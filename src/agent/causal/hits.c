@@ -22,6 +22,8 @@ static struct binary binary_describe(const struct module *module)
 	stpcpy(end, " ");
 
 	int slot = names_find(causal_board->binaries, BOARD_BINARIES, build, module->path);
+	if (slot < 0)
+		limit_passed(LIMIT_BINARIES);
 	return (struct binary){
 		.slot = (uint16_t)slot,
 		.listed = slot >= 0,
@@ -102,6 +104,8 @@ static bool sample_post(const struct sample *sample, uint32_t range_count)
 			delays_join();
 		if (depth < BOARD_DEPTH)
 			STORE(posted->places[depth++], place);
+		else
+			limit_passed(LIMIT_DEPTH);
 		hit = hit || is_selected(place, range_count);
 		previous = place;
 	}

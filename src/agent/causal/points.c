@@ -9,7 +9,6 @@
 #include "base/macro.h"
 
 #define NAME_LIMIT 512
-#define PUSH_LIMIT 32
 #define OPEN_RANGES 4096
 #define OPEN_RANGE_PROBES 64
 
@@ -44,7 +43,7 @@ static uint16_t point_find(enum point_kind kind, const char *name)
 
 	delays_join();
 	if (slot < 0)
-		STORE(causal_board->points_refused, 1);
+		limit_passed(LIMIT_POINTS);
 	return (uint16_t)(slot + 1);
 }
 
@@ -147,8 +146,10 @@ static uint16_t point_for_message(enum point_kind kind, const char *message)
 
 static void range_push(const char *message)
 {
-	if (push_depth++ >= PUSH_LIMIT)
+	if (push_depth++ >= PUSH_LIMIT) {
+		limit_passed(LIMIT_PUSHES);
 		return;
+	}
 	pushed[push_depth - 1] = point_for_message(POINT_LATENCY, message);
 	point_visit(point_of(pushed[push_depth - 1]), ROCREG_EVENT_BEGIN);
 }
@@ -175,7 +176,7 @@ static void range_start(const char *message, uint64_t id)
 			return;
 		}
 	}
-	STORE(causal_board->points_refused, 1);
+	limit_passed(LIMIT_POINTS);
 }
 
 static void range_stop(uint64_t id)

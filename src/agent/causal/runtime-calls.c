@@ -67,8 +67,12 @@ static uint32_t call_wanted(const char *runtime, const char *function)
 		if (fnmatch(roles[i].pattern, function, 0) == 0)
 			role = roles[i].role;
 	}
-	return (uint32_t)role << 16 |
-	       (uint32_t)(names_find(causal_board->calls, BOARD_CALLS, "", function) + 1);
+
+	int slot = names_find(causal_board->calls, BOARD_CALLS, "", function);
+
+	if (slot < 0)
+		limit_passed(LIMIT_CALLS);
+	return (uint32_t)role << 16 | (uint32_t)(slot + 1);
 }
 
 static void ramp_put_up(union board_setting setting, uint64_t time)
