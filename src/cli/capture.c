@@ -115,68 +115,53 @@ bool capture_run(struct capture *capture, GError **error)
 	return recording_scan(capture->recording, error);
 }
 
-static GPtrArray *processes_selected(const struct recording *recording)
+/* From each path to its processes. `paths` gets the paths, in the order of their first ones. */
+static GHashTable *processes_by_path(const struct capture *capture, const char *pattern,
+				     GPtrArray *paths)
 {
-	GPtrArray *all = recording_processes(recording);
-	GPtrArray *selected = g_ptr_array_new();
+	GHashTable *by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						    (GDestroyNotify)g_ptr_array_unref);
+	const GPtrArray *processes = recording_processes(capture->recording);
 
-	for (guint i = 0; i < all->len; i++) {
-		if (((const struct record_process *)all->pdata[i])->selected)
-			g_ptr_array_add(selected, all->pdata[i]);
+	/* Without any, there is still a file. */
+	for (guint i = 0; i < MAX(processes->len, 1); i++) {
+		struct record_process *process = processes->len ? processes->pdata[i] : NULL;
+		g_autofree char *path =
+			process ? output_name_expand(pattern, process->pid, process->rank)
+				: output_name_expand(pattern, capture->launch.pid, -1);
+		GPtrArray *sharing = g_hash_table_lookup(by_path, path);
+
+		if (!sharing) {
+			g_ptr_array_add(paths, path);
+			g_hash_table_insert(by_path, g_steal_pointer(&path),
+					    sharing = g_ptr_array_new());
+		}
+		if (process)
+			g_ptr_array_add(sharing, process);
 	}
-	return selected;
-}
-
-/* The path of each process, in their order. */
-static GPtrArray *paths_expand(const char *pattern, GPtrArray *processes)
-{
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-
-	for (guint i = 0; i < processes->len; i++) {
-		const struct record_process *process = processes->pdata[i];
-
-		g_ptr_array_add(paths, output_name_expand(pattern, process->pid, process->rank));
-	}
-	return paths;
-}
-
-/* NULL selects all. */
-static void processes_select(GPtrArray *processes, GPtrArray *paths, const char *path)
-{
-	for (guint i = 0; i < processes->len; i++) {
-		struct record_process *process = processes->pdata[i];
-
-		process->selected = !path || g_str_equal(paths->pdata[i], path);
-	}
+	return by_path;
 }
 
 bool capture_write(struct capture *capture, const char *pattern, capture_write_fn *write,
 		   void *data, GError **error)
 {
-	g_autoptr(GPtrArray) processes = processes_selected(capture->recording);
-	g_autoptr(GPtrArray) paths = paths_expand(pattern, processes);
-	g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GPtrArray) paths = g_ptr_array_new();
+	g_autoptr(GHashTable) by_path = processes_by_path(capture, pattern, paths);
 
-	if (paths->len == 0)
-		g_ptr_array_add(paths, output_name_expand(pattern, capture->launch.pid, -1));
 	for (guint i = 0; i < paths->len; i++) {
-		char *path = paths->pdata[i];
-
-		if (!g_hash_table_add(written, path))
-			continue;
+		const char *path = paths->pdata[i];
+		g_autofree char *folder = g_path_get_dirname(path);
 
 		/* With %p or %r in a folder's name, nobody could have made it beforehand. */
-		g_autofree char *folder = g_path_get_dirname(path);
 		g_mkdir_with_parents(folder, 0777);
-		processes_select(processes, paths, path);
+		recording_select(capture->recording, g_hash_table_lookup(by_path, path));
 		if (!write(capture->recording, path, data, error))
 			return false;
-		if (g_hash_table_size(written) <= PATHS_NAMED)
+		if (i < PATHS_NAMED)
 			say("wrote %s", path);
 	}
-	if (g_hash_table_size(written) > PATHS_NAMED)
-		say("wrote %u more files", g_hash_table_size(written) - PATHS_NAMED);
-	processes_select(processes, paths, NULL);
+	if (paths->len > PATHS_NAMED)
+		say("wrote %u more files", paths->len - PATHS_NAMED);
 	return true;
 }
 

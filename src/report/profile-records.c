@@ -197,7 +197,7 @@ static void match_watched(struct conversion *conversion, const GPtrArray *proces
 		const GPtrArray *threads = watcher_threads(conversion->source->watcher,
 							   process->pid, process->started);
 
-		for (guint j = 0; process->selected && threads && j < threads->len; j++) {
+		for (guint j = 0; threads && j < threads->len; j++) {
 			const struct watched_thread *watched = threads->pdata[j];
 			bool is_new =
 				!g_hash_table_contains(process_of(conversion, process)->threads,

@@ -7,7 +7,7 @@ struct recording {
 	char *location;
 	int folder_fd;                 /* what `folder` leads through, or -1 */
 	struct session_header *header; /* mapped */
-	GPtrArray *streams;            /* oldest first */
-	GPtrArray *processes;
+	GPtrArray *streams;
+	GPtrArray *processes, *selected;
 	GHashTable *functions;
 };

@@ -11,6 +11,7 @@ static void process_free(void *data)
 {
 	struct record_process *process = data;
 
+	g_ptr_array_unref(process->streams);
 	g_free(process->program);
 	g_free(process);
 }
@@ -47,14 +48,14 @@ static void processes_assign(struct recording *recording)
 				.rank = header->rank,
 				.program = g_strndup(header->program, sizeof(header->program)),
 				.started = header->process_started,
-				.selected = true,
+				.streams = g_ptr_array_new(),
 			};
 			g_ptr_array_add(recording->processes, process);
 		}
 		process->has_calls |= header->has_calls != 0;
 		stream->process = process;
+		g_ptr_array_add(process->streams, stream);
 	}
-	g_ptr_array_sort(streams, by_opening);
 }
 
 static void stream_destroy(void *stream)
@@ -69,6 +70,7 @@ bool recording_scan(struct recording *recording, GError **error)
 	recording->streams = g_ptr_array_new_with_free_func(stream_destroy);
 	recording->processes = g_ptr_array_new_with_free_func(process_free);
 
+	recording_select(recording, recording->processes);
 	if (!streams_scan(recording->folder, recording->streams, error))
 		return false;
 	processes_assign(recording);
@@ -77,7 +79,14 @@ bool recording_scan(struct recording *recording, GError **error)
 
 GPtrArray *recording_processes(const struct recording *recording)
 {
-	return recording->processes;
+	return recording->selected;
+}
+
+void recording_select(struct recording *recording, GPtrArray *processes)
+{
+	g_ptr_array_ref(processes);
+	g_clear_pointer(&recording->selected, g_ptr_array_unref);
+	recording->selected = processes;
 }
 
 struct merge {
@@ -153,8 +162,7 @@ static bool merge_streams(struct merge *merge, GPtrArray *streams, GError **erro
 	for (guint i = 0; i < streams->len; i++) {
 		struct stream *stream = streams->pdata[i];
 
-		if (stream->process->selected &&
-		    !(merge_drain(merge, stream->header.opened, error) &&
+		if (!(merge_drain(merge, stream->header.opened, error) &&
 		      stream_open(stream, &merge->context, error) &&
 		      merge_run(merge, stream, 0, error)))
 			return false;
@@ -174,21 +182,25 @@ bool recording_read(struct recording *recording, const struct record_visitor *vi
 		    GError **error)
 {
 	g_autoptr(GSequence) waiting = g_sequence_new(NULL);
+	g_autoptr(GPtrArray) streams = g_ptr_array_new();
 	struct merge merge = {
 		.context = { recording->header->first.ticks, ns_per_tick(recording->header),
 			     recording->functions, visitor, data },
 		.waiting = waiting,
 	};
 
-	for (guint i = 0; i < recording->streams->len; i++) {
-		const struct stream *stream = recording->streams->pdata[i];
+	for (guint i = 0; i < recording->selected->len; i++)
+		g_ptr_array_extend(
+			streams, ((struct record_process *)recording->selected->pdata[i])->streams,
+			NULL, NULL);
+	g_ptr_array_sort(streams, by_opening);
+	for (guint i = 0; i < streams->len; i++)
+		merge.bytes += ((const struct stream *)streams->pdata[i])->header.position;
 
-		merge.bytes += stream->process->selected ? stream->header.position : 0;
-	}
+	bool sound = merge_streams(&merge, streams, error);
 
-	bool sound = merge_streams(&merge, recording->streams, error);
-	for (guint i = 0; i < recording->streams->len; i++)
-		stream_close(recording->streams->pdata[i]);
+	for (guint i = 0; i < streams->len; i++)
+		stream_close(streams->pdata[i]);
 	progress_clear();
 	return sound;
 }

@@ -199,6 +199,7 @@ void recording_free(struct recording *recording)
 		munmap(recording->header, SESSION_FILE_SIZE);
 	g_clear_pointer(&recording->streams, g_ptr_array_unref);
 	g_clear_pointer(&recording->processes, g_ptr_array_unref);
+	g_clear_pointer(&recording->selected, g_ptr_array_unref);
 	g_hash_table_unref(recording->functions);
 	if (recording->folder_fd >= 0)
 		close(recording->folder_fd);

@@ -43,11 +43,12 @@ void recording_update_clock(struct recording *recording);
 /* Fails, with the reason, if an agent could not record everything. */
 bool recording_check_complete(const struct recording *recording, GError **error);
 
-/* Looks at what has been recorded so far. The next two need it. */
+/* Looks at what has been recorded so far. The rest need it. */
 bool recording_scan(struct recording *recording, GError **error);
 
-/* The struct record_process that wrote anything, oldest first, all selected at first. */
+/* The struct record_process that are read, oldest first. At first, all that wrote anything. */
 GPtrArray *recording_processes(const struct recording *recording);
+void recording_select(struct recording *recording, GPtrArray *processes);
 
 bool recording_read(struct recording *recording, const struct record_visitor *visitor, void *data,
 		    GError **error);

@@ -1,6 +1,7 @@
 /* What reading a recording yields. Times are nanoseconds since the recording began. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -14,7 +15,7 @@ struct record_process {
 	char *program;
 	uint64_t started; /* ticks */
 	bool has_calls;   /* it entered a runtime */
-	bool selected;    /* recording_read() skips those that are not */
+	GPtrArray *streams;
 };
 
 struct record {

@@ -39,7 +39,7 @@ struct trace_file *trace_file_open(const char *path, uint64_t origin_ns, GError 
 	if (path && !output)
 		return NULL;
 
-	struct trace_file *file = g_new0(struct trace_file, 1);
+	struct trace_file *file = g_new(struct trace_file, 1);
 	file->output = output;
 	file->empty = true;
 	/* The origin is a string because a double, which JSON tools use, would round it. */

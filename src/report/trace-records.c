@@ -322,13 +322,14 @@ static void process_finish(struct conversion *conversion, const struct record_pr
 
 void trace_select_processes(struct recording *recording)
 {
-	GPtrArray *processes = recording_processes(recording);
+	const GPtrArray *all = recording_processes(recording);
+	g_autoptr(GPtrArray) callers = g_ptr_array_new();
 
-	for (guint i = 0; i < processes->len; i++) {
-		struct record_process *process = processes->pdata[i];
-
-		process->selected = process->has_calls;
+	for (guint i = 0; i < all->len; i++) {
+		if (((const struct record_process *)all->pdata[i])->has_calls)
+			g_ptr_array_add(callers, all->pdata[i]);
 	}
+	recording_select(recording, callers);
 }
 
 bool trace_add_recording(const struct trace_sink *sink, struct recording *recording, GError **error)
@@ -340,11 +341,7 @@ bool trace_add_recording(const struct trace_sink *sink, struct recording *record
 
 	if (!recording_read(recording, &visitor, &conversion, error))
 		return false;
-	for (guint i = 0; i < sources->len; i++) {
-		const struct record_process *source = sources->pdata[i];
-
-		if (source->selected)
-			process_finish(&conversion, source);
-	}
+	for (guint i = 0; i < sources->len; i++)
+		process_finish(&conversion, sources->pdata[i]);
 	return true;
 }

@@ -1,10 +1,12 @@
 /*
  * usage: bench-scale-program [WHAT COUNT]...
- * A program whose every dimension can be turned up: libraries (./0.so...), tables, threads, calls,
- * work (in ./large-COUNT.so, which has that many functions), and wait (for the end of its input).
+ * A program whose every dimension can be turned up: libraries (./0.so...), tables, threads,
+ * sleepers (threads that stay), processes, calls, work (in ./large-COUNT.so, which has that many
+ * functions), and wait (for the end of its input).
  */
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "attach/fixtures/target.h"
 
@@ -58,7 +60,14 @@ static void *call_among_others(void *count)
 	return NULL;
 }
 
-static void run_threads(long count)
+static void *sleep_for_good(void *count)
+{
+	call(count);
+	pause();
+	return NULL;
+}
+
+static void run_threads(long count, bool stay)
 {
 	static pthread_t threads[THREADS_MAX];
 	pthread_attr_t attributes;
@@ -68,9 +77,22 @@ static void run_threads(long count)
 	CHECK(!pthread_attr_init(&attributes) &&
 	      !pthread_attr_setstacksize(&attributes, SMALL_STACK));
 	for (long i = 0; i < count; i++)
-		CHECK(!pthread_create(&threads[i], &attributes, call_among_others, (void *)10));
-	for (long i = 0; i < count; i++)
+		CHECK(!pthread_create(&threads[i], &attributes,
+				      stay ? sleep_for_good : call_among_others, (void *)10));
+	for (long i = 0; i < count && !stay; i++)
 		CHECK(!pthread_join(threads[i], NULL));
+}
+
+static void run_processes(long count)
+{
+	while (count--) {
+		pid_t child = fork();
+		int status;
+
+		if (child == 0)
+			_exit(execl("/proc/self/exe", "child", "calls", "10", NULL));
+		CHECK(waitpid(child, &status, 0) == child && status == 0);
+	}
 }
 
 static void play(const char *what, long count)
@@ -80,8 +102,10 @@ static void play(const char *what, long count)
 			open_numbered("", count);
 	} else if (streq(what, "tables")) {
 		register_tables(count);
-	} else if (streq(what, "threads")) {
-		run_threads(count);
+	} else if (streq(what, "threads") || streq(what, "sleepers")) {
+		run_threads(count, streq(what, "sleepers"));
+	} else if (streq(what, "processes")) {
+		run_processes(count);
 	} else if (streq(what, "calls")) {
 		call((void *)count);
 	} else if (streq(what, "work")) {
