@@ -1,12 +1,28 @@
 /* The engine: who is delayed, and by how much. */
 #include "result.h"
 
-static void delays_cross_every_kind_of_wait(UNUSED void **state)
+static void check_accounting(const char *waits, size_t verdicts)
 {
-	struct outcome outcome = must_run(CAUSAL "-e -s 0 -- \"$FIXTURES/causal-accounting\"");
+	struct outcome outcome =
+		must_run(CAUSAL "-e -s 0 -- \"$FIXTURES/causal-accounting\" %s", waits);
 
 	assert_lacks(outcome.out, "FAILED");
-	assert_in_range(count_occurrences(outcome.out, "ok "), 51, 52);
+	assert_int_equal(count_occurrences(outcome.out, "ok "), verdicts);
+}
+
+static void delays_cross_locks_signals_sleeps_and_runtime_calls(UNUSED void **state)
+{
+	check_accounting("blocking", is_sanitized ? 51 : 52);
+}
+
+static void delays_cross_pipes_and_sockets(UNUSED void **state)
+{
+	check_accounting("descriptors", 15);
+}
+
+static void delays_cross_spin_locks(UNUSED void **state)
+{
+	check_accounting("spinning", 2);
 }
 
 /* What causal-exact prints: for the baseline, then for the run with the speed-up of 40%. */
@@ -115,7 +131,9 @@ static void openmp_regions_run_and_their_work_is_found(UNUSED void **state)
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
-		TEST(delays_cross_every_kind_of_wait),
+		TEST(delays_cross_locks_signals_sleeps_and_runtime_calls),
+		TEST(delays_cross_pipes_and_sockets),
+		TEST(delays_cross_spin_locks),
 		TEST(a_function_counts_with_what_it_calls),
 		TEST(a_line_counts_with_what_it_calls),
 		TEST(other_threads_and_processes_count),

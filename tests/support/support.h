@@ -19,6 +19,7 @@
 #include <glib.h>
 
 #include "base/macro.h"
+#include "support/sanitizer.h"
 
 #define TEST(function) cmocka_unit_test_setup_teardown(function, test_setup, test_teardown)
 

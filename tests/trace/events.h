@@ -9,12 +9,6 @@
 
 #define MPIRUN "mpirun --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo -n 3 "
 
-#ifdef ROCREG_SANITIZED
-static const bool is_sanitized = true;
-#else
-static const bool is_sanitized = false;
-#endif
-
 /* Skips the test unless this shell line succeeds. */
 void need(const char *test);
 
