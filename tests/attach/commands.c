@@ -6,7 +6,7 @@
 static struct process *start_attacher(const struct target *target)
 {
 	struct process *attacher =
-		process_start("exec " ROCREG " attach -p %d -t only.so 2>&1", target->pid);
+		process_start("exec " ROCREG "attach -p %d -t only.so 2>&1", target->pid);
 
 	assert_string_equal(process_read_line(attacher),
 			    text("rocreg: attached to process %d", target->pid));
@@ -52,12 +52,8 @@ static void bad_options_are_named(UNUSED void **state)
 		{ "-p 1 -t only.so -e NAME", "-e takes NAME=VALUE" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct outcome outcome = run(ROCREG " attach %s", cases[i][0]);
-
-		assert_int_equal(outcome.status, 2);
-		assert_contains(outcome.err, cases[i][1]);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_refused(run(ROCREG "attach %s", cases[i][0]), 2, cases[i][1]);
 }
 
 static struct process *start_workers(const char *line)
@@ -74,7 +70,7 @@ static struct process *start_workers(const char *line)
 static void assert_two_workers_attach(struct process *root)
 {
 	const char *said =
-		must_run(ROCREG " attach -p %d --children -t only.so -d ' 0,01'", process_pid(root))
+		must_run(ROCREG "attach -p %d --children -t only.so -d ' 0,01'", process_pid(root))
 			.err;
 
 	assert_int_equal(count_occurrences(said, "attached to process"), 2);
@@ -94,8 +90,8 @@ static void so_are_mpiruns(UNUSED void **state)
 	struct process *mpirun;
 
 	skip_unless_siblings_may_trace();
-	mpirun = start_workers(
-		"exec mpirun --allow-run-as-root --oversubscribe -n 2 " TARGET_PROGRAM " sleep");
+	need(HAS_MPIRUN);
+	mpirun = start_workers("exec " MPIRUN_RANKS(2) TARGET_PROGRAM " sleep");
 	assert_two_workers_attach(mpirun);
 	kill(process_pid(mpirun), SIGTERM);
 	process_finish(mpirun);

@@ -183,7 +183,7 @@ static void python(UNUSED void **state)
 	struct target target;
 
 	skip_if_sanitized();
-	assert_true(g_file_set_contents(
+	write_file(
 		"target.py",
 		"import ctypes, hashlib, os, signal, time\n"
 		"shim = ctypes.CDLL(os.environ['LIB'] + '/librocprofiler-register.so.0')\n"
@@ -197,8 +197,7 @@ static void python(UNUSED void **state)
 		"while not stop:\n"
 		"    assert sum(len(str(n)) for n in range(10000)) == 38890\n"
 		"    time.sleep(0.0005)\n"
-		"print('ok, Python')\n",
-		-1, NULL));
+		"print('ok, Python')\n");
 	target = target_adopt(process_start("exec /usr/bin/python3 target.py"));
 	endure_cycles(&target, CYCLES);
 	target_finish(&target);

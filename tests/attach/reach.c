@@ -45,8 +45,7 @@ static void the_listener_outlives_the_closing_of_its_socket(UNUSED void **state)
 /* The target sees its own files in ./mine, and none of ours in ./ours. */
 static struct target start_in_namespaces(const char *flags, const char *variables)
 {
-	if (run("unshare %s true", flags).status != 0)
-		skip();
+	need(text("unshare %s true", flags));
 	must_run("mkdir -p mine ours && cp only.so ours");
 	return target_adopt(process_start(
 		"%s exec unshare %s sh -c 'mount -t tmpfs none ours && mount -t tmpfs none mine &&"
@@ -66,7 +65,7 @@ static void other_namespaces(UNUSED void **state)
 		assert_attaches(&target, ROCREG, "$PWD/mine/only.so");
 		assert_attaches(&target, ROCREG, "ours/only.so");
 		must_run("cp both.so ours");
-		must_run(ROCREG " attach -p %d -t ours/both.so" BRIEFLY, target.pid);
+		must_run(ROCREG "attach -p %d -t ours/both.so" BRIEFLY, target.pid);
 		assert_contains(target_command(&target, "call"), "passed initialize");
 	}
 }
@@ -76,8 +75,7 @@ static void another_pid_namespace(UNUSED void **state)
 	static const char *const routes[] = { "", OPTED_IN };
 
 	skip_if_sanitized();
-	if (run("unshare --pid --fork true").status != 0)
-		skip();
+	need("unshare --pid --fork true");
 	for (size_t i = 0; i < ARRAY_SIZE(routes); i++) {
 		struct target target = {
 			.process = process_start(

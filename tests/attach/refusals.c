@@ -8,14 +8,12 @@
 #include "attach/target.h"
 #include "base/attach-protocol.h"
 
-static void assert_refused(int pid, const char *tool, rocattach_status_t status, const char *cause,
-			   const char *remedy)
+static void assert_attach_fails(int pid, const char *tool, rocattach_status_t status,
+				const char *cause, const char *remedy)
 {
-	struct outcome outcome = run(ROCREG " attach -p %d -t %s -d 0.01", pid, tool);
+	struct outcome outcome = run(ROCREG "attach -p %d -t %s -d 0.01", pid, tool);
 
-	assert_int_equal(outcome.status, 1);
-	assert_int_equal(count_occurrences(outcome.err, "\n"), 1);
-	assert_contains(outcome.err, cause);
+	assert_refused(outcome, 1, cause);
 	assert_contains(outcome.err, remedy);
 	g_setenv("ROCATTACH_LOG_LEVEL", "fatal", TRUE);
 	assert_int_equal(attach_with(pid, tool, NULL), status);
@@ -31,8 +29,8 @@ static void assert_untouched(const struct target *target, const char *holdings)
 
 static void no_such_process(UNUSED void **state)
 {
-	assert_refused(G_MAXINT, "only.so", ROCATTACH_STATUS_ERROR_PTRACE_PROCESS_NOT_FOUND,
-		       "there is no process", "check the PID");
+	assert_attach_fails(G_MAXINT, "only.so", ROCATTACH_STATUS_ERROR_PTRACE_PROCESS_NOT_FOUND,
+			    "there is no process", "check the PID");
 	assert_int_equal(rocattach_attach(-1), ROCATTACH_STATUS_ERROR_INVALID_ARGUMENT);
 	assert_int_equal(rocattach_attach_tree(0), ROCATTACH_STATUS_ERROR_INVALID_ARGUMENT);
 	assert_int_equal(rocattach_detach(1), ROCATTACH_STATUS_ERROR_INVALID_ARGUMENT);
@@ -45,15 +43,15 @@ static void no_shim_or_another(UNUSED void **state)
 
 	skip_unless_siblings_may_trace();
 	process_read_line(shell);
-	assert_refused(process_pid(shell), "only.so", ROCATTACH_STATUS_ERROR,
-		       "has not loaded the shim", "rocreg run");
+	assert_attach_fails(process_pid(shell), "only.so", ROCATTACH_STATUS_ERROR,
+			    "has not loaded the shim", "rocreg run");
 
 	must_run("echo 'int x = 1;' | cc -shared -xc - -o librocprofiler-register.so.0.6.0");
 	shell = process_start(
 		"LD_PRELOAD=./librocprofiler-register.so.0.6.0 exec sh -c 'echo; read line'");
 	process_read_line(shell);
-	assert_refused(process_pid(shell), "only.so", ROCATTACH_STATUS_ERROR, "runs AMD's",
-		       "rocreg run");
+	assert_attach_fails(process_pid(shell), "only.so", ROCATTACH_STATUS_ERROR, "runs AMD's",
+			    "rocreg run");
 }
 
 static void a_bad_tool(UNUSED void **state)
@@ -62,13 +60,13 @@ static void a_bad_tool(UNUSED void **state)
 	const char *holdings = target_holdings(&target);
 	const rocattach_status_t invalid = ROCATTACH_STATUS_ERROR_INVALID_ARGUMENT;
 
-	assert_refused(target.pid, "/no/such.so", invalid, "No such file", "check the path");
-	assert_refused(target.pid, "typo.so", invalid, "typo.so", "cannot find");
+	assert_attach_fails(target.pid, "/no/such.so", invalid, "No such file", "check the path");
+	assert_attach_fails(target.pid, "typo.so", invalid, "typo.so", "cannot find");
 	must_run(
 		"cp \"$FIXTURES/libattach-linking.so\" needy.so && cp \"$FIXTURES/libattach-sdk.so\" no-tool.so");
-	assert_refused(target.pid, "needy.so", invalid, "librocprofiler-sdk.so: cannot open",
-		       "name a tool library");
-	assert_refused(target.pid, "no-tool.so", invalid, "does not export", "rocreg doctor");
+	assert_attach_fails(target.pid, "needy.so", invalid, "librocprofiler-sdk.so: cannot open",
+			    "name a tool library");
+	assert_attach_fails(target.pid, "no-tool.so", invalid, "does not export", "rocreg doctor");
 	assert_int_equal(attach_with(target.pid, "", NULL), invalid);
 	assert_untouched(&target, holdings);
 }
@@ -78,8 +76,8 @@ static void a_tool_that_fails(UNUSED void **state)
 	struct target target = target_start("", "commands");
 
 	g_setenv("ROCP_TEST_FAIL", "attach", TRUE);
-	assert_refused(target.pid, "both.so", ROCATTACH_STATUS_ERROR, "tool_attach returned 7",
-		       "check its settings");
+	assert_attach_fails(target.pid, "both.so", ROCATTACH_STATUS_ERROR, "tool_attach returned 7",
+			    "check its settings");
 }
 
 static void attached_already(UNUSED void **state)
@@ -90,8 +88,8 @@ static void attached_already(UNUSED void **state)
 		struct target target = target_start(routes[i], "commands");
 
 		assert_int_equal(attach_with(target.pid, "both.so", NULL), 0);
-		assert_refused(target.pid, "only.so", ROCATTACH_STATUS_ERROR_INVALID_ARGUMENT,
-			       "attached already", "detach that first");
+		assert_attach_fails(target.pid, "only.so", ROCATTACH_STATUS_ERROR_INVALID_ARGUMENT,
+				    "attached already", "detach that first");
 		assert_true(target_is_hooked(&target));
 		assert_int_equal(rocattach_detach(target.pid), 0);
 		assert_false(target_is_hooked(&target));
@@ -104,8 +102,8 @@ static void traced_by_a_debugger(UNUSED void **state)
 	const char *holdings = target_holdings(&target);
 
 	assert_int_equal(ptrace(PTRACE_SEIZE, target.pid, NULL, NULL), 0);
-	assert_refused(target.pid, "only.so", ROCATTACH_STATUS_ERROR_PTRACE_ERROR,
-		       "traced by a debugger", "detach that");
+	assert_attach_fails(target.pid, "only.so", ROCATTACH_STATUS_ERROR_PTRACE_ERROR,
+			    "traced by a debugger", "detach that");
 	assert_int_equal(ptrace(PTRACE_INTERRUPT, target.pid, NULL, NULL), 0);
 	assert_int_equal(waitpid(target.pid, NULL, 0), target.pid);
 	assert_int_equal(ptrace(PTRACE_DETACH, target.pid, NULL, NULL), 0);
@@ -119,7 +117,8 @@ static void stopped(UNUSED void **state)
 
 	kill(target.pid, SIGSTOP);
 	await_state(target.pid, "T");
-	assert_refused(target.pid, "only.so", ROCATTACH_STATUS_ERROR, "is stopped", "kill -CONT");
+	assert_attach_fails(target.pid, "only.so", ROCATTACH_STATUS_ERROR, "is stopped",
+			    "kill -CONT");
 	kill(target.pid, SIGCONT);
 	assert_untouched(&target, holdings);
 }
@@ -145,7 +144,7 @@ static void no_safe_point(UNUSED void **state)
 
 	skip_if_thread_sanitized();
 	await_state(stuck.pid, "S");
-	assert_contains(run(ROCREG " attach -p %d -t only.so", stuck.pid).err,
+	assert_contains(run(ROCREG "attach -p %d -t only.so", stuck.pid).err,
 			"safe point within 2 s");
 	assert_int_equal(strspn(process_finish(stuck.process).out, "x"), 1 << 20);
 

@@ -132,7 +132,7 @@ void target_cycle(const struct target *target, const char *tool, const char *set
 
 void share_product(void)
 {
-	must_run("mkdir bin lib && cp " ROCREG " " TARGET_PROGRAM " bin &&"
+	must_run("mkdir bin lib && cp " ROCREG TARGET_PROGRAM " bin &&"
 		 "cp \"$LIB/librocprofiler-register.so.0\" lib && chmod -R a+rX .");
 }
 

@@ -7,8 +7,6 @@
 
 #define OPTED_IN "ROCP_TOOL_ATTACH=1"
 #define TARGET_PROGRAM "\"$FIXTURES/attach-target\""
-#define ROCREG "\"$BIN/rocreg\""
-#define AS_NOBODY "setpriv --reuid 65534 --regid 65534 --clear-groups"
 
 #define ATTACH_TEST(function) \
 	cmocka_unit_test_setup_teardown(function, attach_setup, attach_teardown)

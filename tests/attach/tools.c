@@ -89,7 +89,7 @@ static void a_slow_detach_holds_up_the_exit_and_nothing_else(UNUSED void **state
 {
 	struct target target = target_start("", "commands");
 	struct process *attacher = process_start(
-		ROCREG " attach -p %d -t only.so -d 0.01 -e ROCP_TEST_ON_DETACH=wait", target.pid);
+		ROCREG "attach -p %d -t only.so -d 0.01 -e ROCP_TEST_ON_DETACH=wait", target.pid);
 
 	assert_string_equal(process_read_line(target.process), "only.so attach");
 	assert_string_equal(process_read_line(target.process), "only.so is slow");
@@ -102,7 +102,7 @@ static void a_detach_that_the_target_does_not_survive_is_a_failure(UNUSED void *
 {
 	struct target target = target_start("", "commands");
 	struct outcome outcome = run(
-		ROCREG " attach -p %d -t only.so -d 0.01 -e ROCP_TEST_ON_DETACH=crash", target.pid);
+		ROCREG "attach -p %d -t only.so -d 0.01 -e ROCP_TEST_ON_DETACH=crash", target.pid);
 
 	assert_int_equal(outcome.status, 1);
 	assert_contains(outcome.err, "ended before it confirmed the detach");
@@ -278,7 +278,7 @@ static void an_sdk_that_could_not_detach_is_never_started(UNUSED void **state)
 {
 	struct target target = start_beside_sdk("old-sdk", "");
 
-	assert_contains(run(ROCREG " attach -p %d -t a.so", target.pid).err, "too old to attach");
+	assert_contains(run(ROCREG "attach -p %d -t a.so", target.pid).err, "too old to attach");
 	assert_string_equal(target_command(&target, "register hip"), "");
 	assert_string_equal(target_finish(&target).err, "");
 }

@@ -23,8 +23,7 @@ static __attribute__((constructor)) void start(void)
 }
 
 rocprofiler_tool_configure_attach_result_t *
-rocprofiler_configure_attach(UNUSED uint32_t version, UNUSED const char *runtime_version,
-			     UNUSED uint32_t priority, UNUSED rocprofiler_client_id_t *client)
+rocprofiler_configure_attach(IGNORED_CONFIGURE_PARAMETERS)
 {
 	static rocprofiler_tool_configure_attach_result_t result = { .size = sizeof(result) };
 

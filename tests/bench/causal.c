@@ -87,7 +87,7 @@ static const char *our_options(const struct scene *scene)
 static const char *coz_name(const char *code)
 {
 	return text("%s/tests/causal/fixtures/workload.c:%d", SOURCE_DIR,
-		    fixture_line("workload.c", text("WORK(%s)", code)));
+		    line_of("causal/fixtures/workload.c", text("WORK(%s)", code)));
 }
 
 /* End to end with a fixed line and speed-up, which is how Coz is most exact. */

@@ -8,14 +8,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <rocprofiler-register/tool-protocol.h>
-
 #include "bench/median.h"
 #include "report/recording.h"
+#include "support/agent.h"
 #include "support/support.h"
 
 #define PROBE "\"$FIXTURES/bench-trace-probe\" "
-#define ROCREG "\"$BIN/rocreg\" "
 #define CALLS 2000000
 #define RUNS 5
 
@@ -72,10 +70,7 @@ static void measure_sessions(void)
 {
 	double starts[101], stops[ARRAY_SIZE(starts)];
 	void *runtimes = dlopen(BUILD_DIR "/tests/fixtures/libtrace-tables.so", RTLD_NOW);
-	void *library = dlopen(BUILD_DIR "/lib/librocreg-agent.so", RTLD_NOW);
-	__typeof__(rocprofiler_configure_attach) *configure =
-		dlsym(library, "rocprofiler_configure_attach");
-	const rocprofiler_tool_configure_attach_result_t *agent = configure(0, "", 0, NULL);
+	const rocprofiler_tool_configure_attach_result_t *agent = agent_get();
 
 	assert_non_null(runtimes);
 	g_setenv(ENV_MODE, "trace", TRUE);

@@ -45,13 +45,6 @@ struct estimate must_find_estimate(const struct curve *curve, int speedup)
 	abort();
 }
 
-int fixture_line(const char *source, const char *marker)
-{
-	return (int)g_ascii_strtoll(
-		must_run("grep -nF '%s' \"$SOURCE/tests/causal/fixtures/%s\"", marker, source).out,
-		NULL, 10);
-}
-
 struct experiment *made_up(struct run *run, const char *selected, int speedup, double period)
 {
 	struct experiment *experiment = run_add_experiment(run, selected, speedup);

@@ -4,8 +4,8 @@
 #include "causal/files.h"
 #include "support/support.h"
 
-#define CAUSAL "\"$BIN/rocreg\" causal "
-#define REPORT "\"$BIN/rocreg\" report "
+#define CAUSAL ROCREG "causal "
+#define EXACT_SOURCE "causal/fixtures/exact.c"
 #define WORKLOAD "\"$FIXTURES/causal-workload\" "
 
 GPtrArray *must_load(const char *path);
@@ -15,9 +15,6 @@ const struct ranking *must_find_ranking(const struct analysis *analysis, const c
 					bool is_latency);
 const struct curve *must_find_curve(const struct ranking *ranking, const char *selected);
 struct estimate must_find_estimate(const struct curve *curve, int speedup);
-
-/* The number of the line in a fixture's source that holds `marker`. */
-int fixture_line(const char *source, const char *marker);
 
 /* Adds an experiment in which each of ten visits to "round" took `period` nanoseconds. */
 struct experiment *made_up(struct run *run, const char *selected, int speedup, double period);

@@ -142,12 +142,8 @@ static void bad_options_are_refused_before_anything_runs(UNUSED void **state)
 		{ "-e --progress p", "does not go with --end-to-end" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct outcome outcome = run(CAUSAL "%s -- touch ran", cases[i][0]);
-
-		assert_int_equal(outcome.status, 2);
-		assert_contains(outcome.err, cases[i][1]);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_refused(run(CAUSAL "%s -- touch ran", cases[i][0]), 2, cases[i][1]);
 	assert_int_equal(run(CAUSAL "-- ./missing").status, 127);
 	assert_int_equal(run(CAUSAL "--plan jobs -- ./missing").status, 127);
 	assert_contains(run(CAUSAL "--plan jobs -- echo 'a\nb'").err, "line break");

@@ -75,7 +75,7 @@ static void a_line_counts_with_what_it_calls(UNUSED void **state)
 					       "the calling line" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(markers); i++)
-		check_delay(text("--line exact.c:%d", fixture_line("exact.c", markers[i])), "cpu");
+		check_delay(text("--line exact.c:%d", line_of(EXACT_SOURCE, markers[i])), "cpu");
 }
 
 static void other_threads_and_processes_count(UNUSED void **state)

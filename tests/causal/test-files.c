@@ -13,14 +13,9 @@
 	"runtime\ttime=5000\tall-samples=9\tnote=one\tnote=two\n"                                                   \
 	"samples\tlocation=f\tcount=5\n"
 
-static void save(const char *path, const char *contents)
-{
-	assert_true(g_file_set_contents(path, contents, -1, NULL));
-}
-
 static void nothing_is_lost_between_formats(UNUSED void **state)
 {
-	save("a.coz", VERSION_1);
+	write_file("a.coz", VERSION_1);
 	must_run(REPORT "-o b.JSON a.coz && " REPORT "-o c.html b.JSON && " REPORT
 			"-o d.coz c.html");
 	assert_string_equal(read_file("d.coz"), VERSION_1);
@@ -31,12 +26,13 @@ static void nothing_is_lost_between_formats(UNUSED void **state)
 
 static void version_1_of_the_json_stays_readable(UNUSED void **state)
 {
-	save("old.json",
-	     "{\"format\": \"rocreg-causal\", \"version\": 1, \"runs\": [{\"start\": \"5\", \"duration\": 9,"
-	     "\"command\": \"c\", \"binary\": \"\", \"build\": \"\", \"seed\": 1, \"samples\": 2, \"notes\": [],"
-	     "\"locations\": [{\"name\": \"f\", \"samples\": 2}], \"experiments\": [{\"selected\": \"f\","
-	     "\"speedup\": 10, \"duration\": 7, \"selected_samples\": 1, \"samples\": 2, \"points\": ["
-	     "{\"name\": \"p\", \"visits\": 3, \"arrivals\": 4, \"in_flight\": 2}]}]}]}");
+	write_file(
+		"old.json",
+		"{\"format\": \"rocreg-causal\", \"version\": 1, \"runs\": [{\"start\": \"5\", \"duration\": 9,"
+		"\"command\": \"c\", \"binary\": \"\", \"build\": \"\", \"seed\": 1, \"samples\": 2, \"notes\": [],"
+		"\"locations\": [{\"name\": \"f\", \"samples\": 2}], \"experiments\": [{\"selected\": \"f\","
+		"\"speedup\": 10, \"duration\": 7, \"selected_samples\": 1, \"samples\": 2, \"points\": ["
+		"{\"name\": \"p\", \"visits\": 3, \"arrivals\": 4, \"in_flight\": 2}]}]}]}");
 	must_run(REPORT "-o new.coz old.json");
 	assert_contains(read_file("new.coz"),
 			"speedup=0.10\tduration=7\tselected-samples=1\tall-samples=2\n"
@@ -45,7 +41,7 @@ static void version_1_of_the_json_stays_readable(UNUSED void **state)
 
 static void report_merges_formats_and_counts_each_run_once(UNUSED void **state)
 {
-	save("a.coz", VERSION_1);
+	write_file("a.coz", VERSION_1);
 	must_run("sed s/time=17/time=18/ a.coz > b.coz && " REPORT "-o b.json b.coz && " REPORT
 		 "-o ab.html a.coz b.json");
 
@@ -57,14 +53,14 @@ static void report_merges_formats_and_counts_each_run_once(UNUSED void **state)
 
 static void files_of_coz_and_of_editors_are_read(UNUSED void **state)
 {
-	save("theirs.coz",
-	     "\xef\xbb\xbf"
-	     "startup\ttime=1\r\n"
-	     "experiment\tselected=/a.c:3\tspeedup=0.00\tduration=100\tselected-samples=1\r\n"
-	     "latency-point\tname=l\tarrivals=5\tdepartures=5\tdifference=4\r\n\r\n"
-	     "experiment\tselected=/a.c:3\tspeedup=0.50\tduration=100\tselected-samples=1\r\n"
-	     "latency-point\tname=l\tarrivals=5\tdepartures=5\tdifference=3\r\n"
-	     "runtime\ttime=9");
+	write_file("theirs.coz",
+		   "\xef\xbb\xbf"
+		   "startup\ttime=1\r\n"
+		   "experiment\tselected=/a.c:3\tspeedup=0.00\tduration=100\tselected-samples=1\r\n"
+		   "latency-point\tname=l\tarrivals=5\tdepartures=5\tdifference=4\r\n\r\n"
+		   "experiment\tselected=/a.c:3\tspeedup=0.50\tduration=100\tselected-samples=1\r\n"
+		   "latency-point\tname=l\tarrivals=5\tdepartures=5\tdifference=3\r\n"
+		   "runtime\ttime=9");
 	assert_contains(must_run(REPORT "theirs.coz").err, "25.0%");
 }
 
@@ -84,14 +80,10 @@ static void bad_files_get_one_line_and_replace_nothing(UNUSED void **state)
 		  "\"start\"" },
 	};
 
-	save("kept.coz", VERSION_1);
+	write_file("kept.coz", VERSION_1);
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		save(cases[i][0], cases[i][1]);
-
-		struct outcome outcome = run(REPORT "-o kept.coz %s", cases[i][0]);
-		assert_int_equal(outcome.status, 1);
-		assert_contains(outcome.err, cases[i][2]);
-		assert_int_equal(count_occurrences(outcome.err, "\n"), 1);
+		write_file(cases[i][0], cases[i][1]);
+		assert_refused(run(REPORT "-o kept.coz %s", cases[i][0]), 1, cases[i][2]);
 	}
 	assert_string_equal(read_file("kept.coz"), VERSION_1);
 }

@@ -49,8 +49,7 @@ static void our_header_gives_throughput_and_latency(UNUSED void **state)
 
 static void so_does_coz_h(UNUSED void **state)
 {
-	if (run("test -e \"$FIXTURES/causal-coz\"").status != 0)
-		skip();
+	need("test -e \"$FIXTURES/causal-coz\"");
 	check_latency_scene("causal-coz");
 }
 
@@ -78,10 +77,8 @@ static void the_header_needs_nothing_linked(UNUSED void **state)
 						 "c++ -x c++ -std=c++98 -pedantic" };
 
 	skip_if_sanitized();
-	assert_true(g_file_set_contents("marked.c",
-					"#include <rocreg/progress.h>\n"
-					"int main(void) { ROCREG_PROGRESS(); return 0; }\n",
-					-1, NULL));
+	write_file("marked.c", "#include <rocreg/progress.h>\n"
+			       "int main(void) { ROCREG_PROGRESS(); return 0; }\n");
 	for (size_t i = 0; i < ARRAY_SIZE(compilers); i++) {
 		must_run("%s -Wall -Wextra -Werror -I \"$SOURCE/include\" marked.c && ./a.out",
 			 compilers[i]);

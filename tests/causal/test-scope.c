@@ -89,7 +89,7 @@ static const char *row(const char *options, const char *name)
 
 static void the_list_gives_each_reason(UNUSED void **state)
 {
-	const char *line = text("exact.c:%d", fixture_line("exact.c", "the calling line"));
+	const char *line = text("exact.c:%d", line_of(EXACT_SOURCE, "the calling line"));
 
 	assert_string_equal(row("", "caller"), "function caller\n");
 	assert_string_equal(row("", "inlined"), "function inlined\n");
@@ -143,7 +143,7 @@ static void experiments_keep_to_the_scope(UNUSED void **state)
 	assert_string_equal(tried("--exclude-source exact.c,format.h"), "\n");
 	assert_string_equal(tried("--binary libcausal-stand-in.so"), "\n");
 	assert_string_equal(tried("--lines --function caller"),
-			    text("exact.c:%d\n", fixture_line("exact.c", "the calling line")));
+			    text("exact.c:%d\n", line_of(EXACT_SOURCE, "the calling line")));
 }
 
 int main(int argc, char **argv)

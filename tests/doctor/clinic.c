@@ -41,9 +41,16 @@ struct outcome examine(const char *variables, const char *script)
 	return examine_program(variables, "", "player", script);
 }
 
+struct process *await_ready(struct process *process)
+{
+	while (!streq(process_read_line(process), "ready"))
+		;
+	return process;
+}
+
 const char *query(const char *json, const char *expression)
 {
-	assert_true(g_file_set_contents("report.json", json, -1, NULL));
+	write_file("report.json", json);
 	return must_run("python3 -c \"import json; report = json.load(open('report.json', "
 			"encoding='utf-8')); print(%s, end='')\"",
 			expression)
@@ -70,13 +77,4 @@ void check_verdict(struct outcome result, const char *problem, const char *remed
 		_fail(file, line);
 	}
 	_assert_int_equal(result.status, problem != NULL, file, line);
-}
-
-void check_refusal(struct outcome result, int status, const char *reason, const char *file,
-		   int line)
-{
-	check_contains(result.err, reason, true, file, line);
-	_assert_int_equal(count_occurrences(result.err, "\n"), 1, file, line);
-	_assert_string_equal(result.out, "", file, line);
-	_assert_int_equal(result.status, status, file, line);
 }

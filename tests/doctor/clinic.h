@@ -3,8 +3,8 @@
 
 #include "shim/scene.h"
 
-#define DOCTOR "\"$BIN/rocreg\" doctor "
-#define PATHS "LD_LIBRARY_PATH=$PWD/path:$PWD/shim "
+#define DOCTOR ROCREG "doctor "
+#define TOOL "ROCP_TOOL_LIBRARIES=./libtool.so"
 #define PLAYER "\"$FIXTURES/shim-player\" "
 #define REGISTER_HIP HIP "register hip"
 
@@ -26,6 +26,9 @@ struct outcome examine(const char *variables, const char *script);
 struct outcome examine_program(const char *variables, const char *options, const char *program,
 			       const char *script);
 
+/* Returns `process` once it has printed the line "ready". */
+struct process *await_ready(struct process *process);
+
 /* Evaluates a Python expression on `report`, parsed from JSON. */
 const char *query(const char *json, const char *expression);
 
@@ -35,10 +38,4 @@ const char *query(const char *json, const char *expression);
 #define assert_problem(result, problem, remedy) \
 	check_verdict(result, problem, remedy, __FILE__, __LINE__)
 void check_verdict(struct outcome result, const char *problem, const char *remedy, const char *file,
-		   int line);
-
-/* Nothing but one line on standard error, which holds `reason`. */
-#define assert_refusal(result, status, reason) \
-	check_refusal(result, status, reason, __FILE__, __LINE__)
-void check_refusal(struct outcome result, int status, const char *reason, const char *file,
 		   int line);

@@ -3,7 +3,6 @@
 
 #include "doctor/clinic.h"
 
-#define TOOL "ROCP_TOOL_LIBRARIES=./libtool.so"
 #define SHELL(line) DOCTOR "-- " TRACEABLE PATHS "sh -c '" line "'"
 
 static void finds_nothing_wrong_with_other_programs(UNUSED void **state)
@@ -199,8 +198,7 @@ static void examines_the_distributions_hip(UNUSED void **state)
 {
 	struct outcome outcome;
 
-	if (run("test -x \"$FIXTURES/trace-call-real-hip\"").status != 0)
-		skip();
+	need("test -x \"$FIXTURES/trace-call-real-hip\"");
 	skip_if_sanitized();
 	outcome = run(DOCTOR "-- \"$FIXTURES/trace-call-real-hip\" >/dev/null");
 	assert_problem(outcome, "libamdhip64.so.5", "rocreg trace");
@@ -222,9 +220,9 @@ static void says_why_a_program_does_not_start(UNUSED void **state)
 	assert_problem(run(DOCTOR "-- sh -c '\"$FIXTURES/doctor-needy\"; true'"),
 		       "doctor-needy needs libdoctor-needed.so", "LD_LIBRARY_PATH");
 	assert_healthy(run(DOCTOR "-- sh -c no-such-command"));
-	assert_refusal(run(DOCTOR "-- no-such-command"), 127, "no-such-command: command not found");
+	assert_refused(run(DOCTOR "-- no-such-command"), 127, "no-such-command: command not found");
 	must_run("head -c 2000 " PLAYER ">cut; chmod +x cut");
-	assert_refusal(run(DOCTOR "-- ./cut"), 126, "cut is truncated");
+	assert_refused(run(DOCTOR "-- ./cut"), 126, "cut is truncated");
 }
 
 static void reports_after_a_signal_and_passes_it_on(UNUSED void **state)
@@ -233,8 +231,7 @@ static void reports_after_a_signal_and_passes_it_on(UNUSED void **state)
 					       "'" REGISTER_HIP ";local ./wait'");
 	struct outcome outcome;
 
-	while (!streq(process_read_line(doctor), "ready"))
-		;
+	await_ready(doctor);
 	kill(process_pid(doctor), SIGTERM);
 	must_run("while grep -q '^State:.[^Z]' /proc/%d/status; do sleep 0.02; done",
 		 process_pid(doctor));
@@ -268,7 +265,7 @@ static void says_what_is_missing_without_ptrace(UNUSED void **state)
 	struct outcome outcome;
 
 	skip_if_sanitized();
-	outcome = run(PATHS "ROCPROFILER_REGISTER_ENABLED=0 \"$FIXTURES/doctor-deny\" " DOCTOR
+	outcome = run(PATHS "ROCPROFILER_REGISTER_ENABLED=0 \"$FIXTURES/deny\" ptrace " DOCTOR
 			    "-- true");
 	assert_problem(outcome, "the shim is disabled", "Unset");
 	assert_contains(outcome.err, "ptrace is denied here");

@@ -75,13 +75,13 @@ static void gives_one_line_for_a_bad_file(UNUSED void **state)
 
 	must_run("head -c 5000 libtool.so >cut.so; head -c 20 libtool.so >stub.so; : >empty.so; "
 		 "echo text >text.so");
-	assert_refusal(run(DOCTOR "cut.so"), 2, "cut.so is truncated");
-	assert_refusal(run(DOCTOR "--json stub.so"), 2, "stub.so is truncated");
-	assert_refusal(run(DOCTOR "empty.so"), 2, "empty.so is empty");
-	assert_refusal(run(DOCTOR "text.so"), 2, "text.so is not an ELF file");
-	assert_refusal(run(DOCTOR "absent.so"), 2, "No such file");
-	assert_refusal(run(DOCTOR "path"), 2, "path is a folder");
-	assert_refusal(run(DOCTOR "sh"), 2, "to run it, use rocreg doctor -- sh");
+	assert_refused(run(DOCTOR "cut.so"), 2, "cut.so is truncated");
+	assert_refused(run(DOCTOR "--json stub.so"), 2, "stub.so is truncated");
+	assert_refused(run(DOCTOR "empty.so"), 2, "empty.so is empty");
+	assert_refused(run(DOCTOR "text.so"), 2, "text.so is not an ELF file");
+	assert_refused(run(DOCTOR "absent.so"), 2, "No such file");
+	assert_refused(run(DOCTOR "path"), 2, "path is a folder");
+	assert_refused(run(DOCTOR "sh"), 2, "to run it, use rocreg doctor -- sh");
 
 	mixed = run(DOCTOR "cut.so libtool.so");
 	assert_contains(mixed.out, "libtool.so: a tool");
@@ -109,12 +109,12 @@ static void survives_damaged_files(UNUSED void **state)
 static void explains_its_command_line(UNUSED void **state)
 {
 	assert_contains(must_run(DOCTOR "--help").out, "Examples:\n  rocreg doctor -- ");
-	assert_refusal(run(DOCTOR), 2, "give one of");
-	assert_refusal(run(DOCTOR "-p 1 libtool.so"), 2, "give one of");
-	assert_refusal(run(DOCTOR "libtool.so -- true"), 2, "give one of");
-	assert_refusal(run(DOCTOR "--"), 2, "no command");
-	assert_refusal(run(DOCTOR "-p self"), 2, "takes one PID");
-	assert_refusal(run(DOCTOR "libtool.so >/dev/full"), 2, "cannot write the report");
+	assert_refused(run(DOCTOR), 2, "give one of");
+	assert_refused(run(DOCTOR "-p 1 libtool.so"), 2, "give one of");
+	assert_refused(run(DOCTOR "libtool.so -- true"), 2, "give one of");
+	assert_refused(run(DOCTOR "--"), 2, "no command");
+	assert_refused(run(DOCTOR "-p self"), 2, "takes one PID");
+	assert_refused(run(DOCTOR "libtool.so >/dev/full"), 2, "cannot write the report");
 }
 
 int main(int argc, char **argv)

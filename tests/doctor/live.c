@@ -1,15 +1,6 @@
 /* rocreg doctor -p PID. */
 #include "doctor/clinic.h"
 
-#define TOOL "ROCP_TOOL_LIBRARIES=./libtool.so"
-
-static struct process *await_ready(struct process *process)
-{
-	while (!streq(process_read_line(process), "ready"))
-		;
-	return process;
-}
-
 static struct process *start(const char *variables, const char *script)
 {
 	return await_ready(
@@ -84,8 +75,7 @@ static void reads_files_through_the_processs_own_mounts(UNUSED void **state)
 
 	place("hidden-tool", "inside/libhidden.so");
 	must_run("mkdir mount; cp libtool.so inside");
-	if (run("unshare -rm mount --bind inside mount").status != 0)
-		skip();
+	need("unshare -rm mount --bind inside mount");
 	outcome = examine_live(await_ready(process_start(
 		PATHS "ROCP_TOOL_LIBRARIES=$PWD/mount/libtool.so exec unshare -rm sh -c "
 		      "'mount --bind inside mount; exec " PLAYER "\"" REGISTER_HIP
@@ -101,7 +91,7 @@ static void says_what_is_missing_when_memory_is_denied(UNUSED void **state)
 
 	skip_if_sanitized();
 	player = start(TOOL " ROCP_TOOL_ATACH=1", REGISTER_HIP);
-	outcome = run("\"$FIXTURES/doctor-deny\" " DOCTOR "-p %d", process_pid(player));
+	outcome = run("\"$FIXTURES/deny\" ptrace " DOCTOR "-p %d", process_pid(player));
 	assert_problem(outcome, "ROCP_TOOL_ATACH is set", "ROCP_TOOL_ATTACH");
 	assert_contains(outcome.out, "libamdhip64.so.7: built with the shim\n");
 	assert_contains(outcome.out, "librocprofiler-register.so.0: rocreg's");
@@ -157,10 +147,10 @@ static void refuses_a_process_that_is_not_there(UNUSED void **state)
 {
 	struct process *ended = process_start("echo ready");
 
-	assert_refusal(run(DOCTOR "-p 2147483647"), 2, "there is no such process");
+	assert_refused(run(DOCTOR "-p 2147483647"), 2, "there is no such process");
 	must_run("until grep -q '^State:.Z' /proc/%d/status; do sleep 0.02; done",
 		 process_pid(ended));
-	assert_refusal(examine_live(ended), 2, "it has ended");
+	assert_refused(examine_live(ended), 2, "it has ended");
 }
 
 int main(int argc, char **argv)

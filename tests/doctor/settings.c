@@ -1,7 +1,6 @@
 /* Variables that are misspelt, unreadable, inherited, lost, or switch things off. */
 #include "doctor/clinic.h"
 
-#define TOOL "ROCP_TOOL_LIBRARIES=./libtool.so "
 #define SDK "ROCPROFILER_REGISTER_LIBRARY=$PWD/sdk/librocprofiler-sdk.so.1 "
 
 static void recognises_misspelt_names(UNUSED void **state)
@@ -39,7 +38,7 @@ static void accepts_the_other_variables_of_rocm(UNUSED void **state)
 
 static void recognises_the_shim_disabled(UNUSED void **state)
 {
-	struct outcome outcome = examine(TOOL "ROCPROFILER_REGISTER_ENABLED=off", REGISTER_HIP);
+	struct outcome outcome = examine(TOOL " ROCPROFILER_REGISTER_ENABLED=off", REGISTER_HIP);
 
 	assert_problem(outcome, "the shim is disabled", "Unset ROCPROFILER_REGISTER_ENABLED");
 	assert_contains(outcome.out, "Log:   hip is not registered, because");
@@ -48,11 +47,11 @@ static void recognises_the_shim_disabled(UNUSED void **state)
 	assert_healthy(examine("", REGISTER_HIP ";set ROCPROFILER_REGISTER_ENABLED 0"));
 	assert_problem(examine("HSA_TOOLS_DISABLE_REGISTER=1", REGISTER_HIP),
 		       "HSA does not register", "Unset HSA_TOOLS_DISABLE_REGISTER");
-	assert_problem(examine(TOOL "ROCPROFILER_REGISTER_FORCE_LOAD=0", REGISTER_HIP),
+	assert_problem(examine(TOOL " ROCPROFILER_REGISTER_FORCE_LOAD=0", REGISTER_HIP),
 		       "ROCP_TOOL_LIBRARIES is not acted on",
 		       "Unset ROCPROFILER_REGISTER_FORCE_LOAD");
 	use_amd_shim();
-	assert_problem(examine(TOOL "ROCPROFILER_REGISTER_ENABLED=0", REGISTER_HIP), "disabled",
+	assert_problem(examine(TOOL " ROCPROFILER_REGISTER_ENABLED=0", REGISTER_HIP), "disabled",
 		       "Unset");
 }
 
@@ -83,7 +82,7 @@ static void recognises_inherited_settings(UNUSED void **state)
 	harmless = examine(SDK, REGISTER_HIP);
 	assert_healthy(harmless);
 	assert_contains(harmless.out, "Note:    ROCPROFILER_REGISTER_LIBRARY is inherited");
-	assert_problem(examine(TOOL "ROCPROFILER_REGISTER_LIBRARY=sdl/librocprofiler-sdk.so.1",
+	assert_problem(examine(TOOL " ROCPROFILER_REGISTER_LIBRARY=sdl/librocprofiler-sdk.so.1",
 			       REGISTER_HIP),
 		       "does not exist", "/sdk/librocprofiler-sdk.so.1");
 	use_amd_shim();
@@ -96,8 +95,9 @@ static void recognises_inherited_settings(UNUSED void **state)
 
 static void recognises_a_setting_that_is_lost_on_the_way(UNUSED void **state)
 {
-	assert_problem(run(TOOL DOCTOR "-- " TRACEABLE PATHS "env -u ROCP_TOOL_LIBRARIES " PLAYER
-				       "'" REGISTER_HIP "' >/dev/null"),
+	assert_problem(run(TOOL " " DOCTOR "-- " TRACEABLE PATHS
+				"env -u ROCP_TOOL_LIBRARIES " PLAYER "'" REGISTER_HIP
+				"' >/dev/null"),
 		       "does not reach", "env -i");
 }
 

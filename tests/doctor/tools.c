@@ -63,7 +63,7 @@ static void recognises_a_file_that_cannot_load(UNUSED void **state)
 	assert_problem(examine("LD_PRELOAD=./libforeign.so", REGISTER_HIP), "IBM Z", "build of it");
 	assert_problem(examine_named("./libtext.so"), "not an ELF file", "shared library");
 	assert_problem(examine_named("$PWD/path"), "a folder", "shared library");
-	assert_problem(examine_named("$FIXTURES/doctor-deny"), "is a program", "-shared");
+	assert_problem(examine_named("$FIXTURES/deny"), "is a program", "-shared");
 	assert_contains(examine_named("./libneedy.so").out,
 			"  Log:   tool ./libneedy.so is skipped: ");
 }

@@ -48,8 +48,7 @@ static void the_debian_packages(UNUSED void **state)
 	const char *depends;
 
 	skip_if_sanitized();
-	if (run("command -v dpkg-shlibdeps").status != 0)
-		skip();
+	need("command -v dpkg-shlibdeps");
 	must_run("cpack --config \"$BUILD/CPackConfig.cmake\" -G DEB -B made &&"
 		 "for package in made/*.deb; do dpkg-deb -x $package root; done");
 	depends = must_run("dpkg-deb -f made/rocreg-shim_*.deb Depends").out;

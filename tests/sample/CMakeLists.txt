@@ -4,7 +4,7 @@ enable_language(CXX)
 add_link_options(-Wl,--build-id)
 add_compile_options(-O2 -g -fomit-frame-pointer -fno-optimize-sibling-calls)
 
-foreach(name stacks threads habits deny)
+foreach(name stacks threads habits)
   add_fixture_program(sample-${name} fixtures/${name}.c)
 endforeach()
 add_fixture_program(sample-names fixtures/names.cpp)

@@ -3,8 +3,7 @@
 
 #include "support/support.h"
 
-#define SAMPLE "\"$BIN/rocreg\" sample "
-#define REPORT "\"$BIN/rocreg\" report "
+#define SAMPLE ROCREG "sample "
 #define STACKS "\"$FIXTURES/sample-stacks\" "
 #define THREADS "\"$FIXTURES/sample-threads\" "
 #define HABITS "\"$FIXTURES/sample-habits\" "

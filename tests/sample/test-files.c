@@ -8,26 +8,14 @@
 	"{\"name\":\"io\",\"pid\":7,\"tid\":8,\"parent\":7,\"self\":1000}],"         \
 	"\"names\":[\"main\",\"f\"],\"nodes\":[0,0,2000,2,1,3000.25,1,1,4000]}</script>"
 
-static void put(const char *path, const char *contents)
-{
-	assert_true(g_file_set_contents(path, contents, -1, NULL));
-}
-
-static void assert_refusal(struct outcome result, int status, const char *reason)
-{
-	assert_contains(result.err, reason);
-	assert_int_equal(count_occurrences(result.err, "\n"), 1);
-	assert_int_equal(result.status, status);
-}
-
 static void bad_options_are_refused_before_anything_runs(UNUSED void **state)
 {
 	static const char *const frequencies[] = { "0", "-5", "10001", "1,5", "fast", "''" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(frequencies); i++)
-		assert_refusal(run(SAMPLE "-f %s touch ran", frequencies[i]), 2, "from 1 to 10000");
-	assert_refusal(run(SAMPLE "-o a.svg touch ran"), 2, ".folded");
-	assert_refusal(run(SAMPLE "no-such-program"), 127, "no-such-program");
+		assert_refused(run(SAMPLE "-f %s touch ran", frequencies[i]), 2, "from 1 to 10000");
+	assert_refused(run(SAMPLE "-o a.svg touch ran"), 2, ".folded");
+	assert_refused(run(SAMPLE "no-such-program"), 127, "no-such-program");
 	assert_string_equal(must_run("ls").out, "");
 	must_run(SAMPLE "-f ' 99 ' -o A.HTML true && grep -q DOCTYPE A.HTML");
 }
@@ -84,10 +72,11 @@ static void samples_outlive_a_file_that_cannot_be_written(UNUSED void **state)
 
 static void folded_files_add_up_as_people_save_them(UNUSED void **state)
 {
-	put("a.folded", "app;main;f 3\napp;main;f;f 4\napp 1\n");
-	put("b.FOLDED",
-	    "\xef\xbb\xbf"
-	    "app;main;f\t2 \r\n\r\n# a note\r\napp;g(int, long) 2  1.5\r\napp;g(int, long) 2 0.5");
+	write_file("a.folded", "app;main;f 3\napp;main;f;f 4\napp 1\n");
+	write_file(
+		"b.FOLDED",
+		"\xef\xbb\xbf"
+		"app;main;f\t2 \r\n\r\n# a note\r\napp;g(int, long) 2  1.5\r\napp;g(int, long) 2 0.5");
 
 	struct outcome result = must_run(REPORT "-o all.folded a.folded b.FOLDED");
 	assert_string_equal(read_file("all.folded"),
@@ -99,14 +88,14 @@ static void folded_files_add_up_as_people_save_them(UNUSED void **state)
 
 static void a_page_of_version_1_opens(UNUSED void **state)
 {
-	put("a.html", VERSION_1_PAGE);
+	write_file("a.html", VERSION_1_PAGE);
 	must_run(REPORT "-o a.folded a.html");
 	assert_string_equal(read_file("a.folded"), "app;main 2\napp;main;f 3\nio 1\nio;f 4\n");
 }
 
 static void pages_of_different_frequencies_add_up_by_time(UNUSED void **state)
 {
-	put("a.html", VERSION_1_PAGE);
+	write_file("a.html", VERSION_1_PAGE);
 	must_run("sed 's/\"period\":1000/\"period\":500/' a.html > b.html");
 	must_run(REPORT "-o a.folded a.html b.html");
 	assert_int_equal(count(read_file("a.folded"), "^io;f;"), 16);
@@ -114,20 +103,20 @@ static void pages_of_different_frequencies_add_up_by_time(UNUSED void **state)
 
 static void files_that_do_not_fit_are_refused(UNUSED void **state)
 {
-	put("a.html", VERSION_1_PAGE);
-	put("bad.folded", "a;b 1\na;b\n");
-	put("out.folded", "good 1\n");
+	write_file("a.html", VERSION_1_PAGE);
+	write_file("bad.folded", "a;b 1\na;b\n");
+	write_file("out.folded", "good 1\n");
 	must_run(
 		"sed s/cpu/wall/ a.html > wall.html; sed 's/\"version\":1/\"version\":2/' a.html > new.html; "
 		"head -c 200 a.html > cut.html; sed 's/,1,1,4000/,9,1,4000/' a.html > wrong.html");
-	assert_refusal(run(REPORT "-o out.folded a.html wall.html"), 1,
+	assert_refused(run(REPORT "-o out.folded a.html wall.html"), 1,
 		       "CPU time and wall.html wall time");
-	assert_refusal(run(REPORT "-o out.folded new.html"), 1, "needs a newer rocreg");
-	assert_refusal(run(REPORT "-o out.folded cut.html"), 1, "cut.html");
-	assert_refusal(run(REPORT "-o out.folded wrong.html"), 1,
+	assert_refused(run(REPORT "-o out.folded new.html"), 1, "needs a newer rocreg");
+	assert_refused(run(REPORT "-o out.folded cut.html"), 1, "cut.html");
+	assert_refused(run(REPORT "-o out.folded wrong.html"), 1,
 		       "wrong.html: its data is damaged");
-	assert_refusal(run(REPORT "-o out.folded bad.folded"), 1, "bad.folded: line 2: ");
-	assert_refusal(run(REPORT "a.html out.folded"), 1, "do not add up");
+	assert_refused(run(REPORT "-o out.folded bad.folded"), 1, "bad.folded: line 2: ");
+	assert_refused(run(REPORT "a.html out.folded"), 1, "do not add up");
 	assert_string_equal(read_file("out.folded"), "good 1\n");
 }
 

@@ -99,7 +99,7 @@ static void jemalloc_runs_with_its_own_threads(UNUSED void **state)
 static void python_runs_with_threads_signals_and_workers(UNUSED void **state)
 {
 	skip_if_sanitized();
-	assert_true(g_file_set_contents(
+	write_file(
 		"program.py",
 		"import faulthandler, multiprocessing, signal, subprocess, threading, time, zlib\n"
 		"def work(n):\n"
@@ -114,8 +114,7 @@ static void python_runs_with_threads_signals_and_workers(UNUSED void **state)
 		"for t in threads: t.start()\n"
 		"for t in threads: t.join()\n"
 		"with multiprocessing.get_context('fork').Pool(2) as p: print(p.map(work, [5, 6]))\n"
-		"print(subprocess.check_output(['echo', 'child']), time.sleep(0.01))\n",
-		-1, NULL));
+		"print(subprocess.check_output(['echo', 'child']), time.sleep(0.01))\n");
 	assert_unchanged("", "/usr/bin/python3 program.py",
 			 "^python3;.*_PyEval_EvalFrameDefault;.*;deflate;");
 

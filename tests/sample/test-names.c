@@ -1,6 +1,8 @@
 /* Functions, inlined calls and lines, from whatever files the program had loaded. */
 #include "sample/stacks.h"
 
+#define NAMES_SOURCE "sample/fixtures/names.cpp"
+
 static void names_are_demangled_and_inlined_ones_shown(UNUSED void **state)
 {
 	static const char *const builds[] = { "", "-gdwarf-4 -fno-pie -no-pie", "-gsplit-dwarf",
@@ -10,7 +12,7 @@ static void names_are_demangled_and_inlined_ones_shown(UNUSED void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(builds); i++) {
 		must_run(
 			"c++ -O2 -g %s -I\"$SOURCE\"/include -I\"$SOURCE\"/src -I\"$SOURCE\"/tests "
-			"\"$SOURCE\"/tests/sample/fixtures/names.cpp -o names",
+			"\"$SOURCE\"/tests/" NAMES_SOURCE " -o names",
 			builds[i]);
 		assert_stacks(sample("./names"), ";spin",
 			      ";main;physics::Solver<double>::step\\(int\\);"
@@ -18,21 +20,14 @@ static void names_are_demangled_and_inlined_ones_shown(UNUSED void **state)
 	}
 }
 
-static long line_with(const char *words)
-{
-	const char *source = read_file(SOURCE_DIR "/tests/sample/fixtures/names.cpp");
-
-	return 1 + (long)count_occurrences(
-			   text("%.*s", (int)(strstr(source, words) - source), source), "\n");
-}
-
 static void lines_are_those_of_the_calls(UNUSED void **state)
 {
 	assert_stacks(
 		sample("--lines \"$FIXTURES/sample-names\""), ";spin",
-		text("step\\(int\\) \\(names.cpp:%ld\\);[^;]*relax\\(double\\) \\(names.cpp:%ld\\);"
+		text("step\\(int\\) \\(names.cpp:%d\\);[^;]*relax\\(double\\) \\(names.cpp:%d\\);"
 		     "burn[^;]* \\(burn.h:\\d+\\);spin[^;]* \\(burn.h:\\d+\\);",
-		     line_with("the line in step"), line_with("the line in relax")));
+		     line_of(NAMES_SOURCE, "the line in step"),
+		     line_of(NAMES_SOURCE, "the line in relax")));
 }
 
 static void a_stripped_program_has_names_from_its_debug_file(UNUSED void **state)

@@ -16,7 +16,7 @@
 
 static void make_page(const char *folded)
 {
-	assert_true(g_file_set_contents("a.folded", folded, -1, NULL));
+	write_file("a.folded", folded);
 	must_run(REPORT "-o a.html a.folded");
 }
 

@@ -1,20 +1,17 @@
 /* The sampler as an attach uses it: started on threads that exist, and stopped again. */
-#include <dlfcn.h>
 #include <errno.h>
 #include <poll.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <rocprofiler-register/tool-protocol.h>
-
 #include "agent/sample-format.h"
 #include "report/folded.h"
 #include "report/profile-records.h"
 #include "sample/fixtures/burn.h"
 #include "sample/stacks.h"
+#include "support/agent.h"
 
-static const rocprofiler_tool_configure_attach_result_t *agent;
 static bool stopping;
 static long interruptions;
 
@@ -23,13 +20,6 @@ static struct recording *attach(bool with_timers)
 	struct recording *recording = recording_create(NULL);
 
 	assert_non_null(recording);
-	if (!agent) {
-		__typeof__(rocprofiler_configure_attach) *configure =
-			dlsym(dlopen(BUILD_DIR "/lib/librocreg-agent.so", RTLD_NOW),
-			      "rocprofiler_configure_attach");
-
-		agent = configure(0, "", 0, NULL);
-	}
 	g_setenv(ENV_MODE, "sample", TRUE);
 	g_setenv(ENV_RECORDING, recording_folder(recording), TRUE);
 	g_setenv(ENV_SAMPLE_PERIOD, "100000", TRUE);
@@ -37,13 +27,13 @@ static struct recording *attach(bool with_timers)
 		g_setenv(ENV_SAMPLE_TIMERS, "1", TRUE);
 	else
 		g_unsetenv(ENV_SAMPLE_TIMERS);
-	assert_int_equal(agent->tool_attach(NULL, NULL, 0, NULL), 0);
+	assert_int_equal(agent_get()->tool_attach(NULL, NULL, 0, NULL), 0);
 	return recording;
 }
 
 static void detach(struct recording *recording)
 {
-	agent->tool_detach(NULL);
+	agent_get()->tool_detach(NULL);
 	assert_true(recording_check_complete(recording, NULL));
 }
 
@@ -125,16 +115,6 @@ static uintptr_t reserved_handler(void)
 	return action[0];
 }
 
-static const char *listing(const char *folder)
-{
-	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-	const char *all = "";
-
-	for (const char *name; (name = g_dir_read_name(entries));)
-		all = text("%s %s", all, name);
-	return all;
-}
-
 static long mapped_pages(void)
 {
 	return strtol(read_file("/proc/self/statm"), NULL, 10);
@@ -183,7 +163,7 @@ static void cycle(int count)
 static void many_sessions_leave_nothing_behind(UNUSED void **state)
 {
 	pthread_t threads[] = { start(busy, NULL), start(asleep, NULL), start(prolific, NULL) };
-	const char *descriptors = listing("/proc/self/fd");
+	const char *descriptors = list_folder("/proc/self/fd");
 	uintptr_t handler = reserved_handler();
 
 	cycle(20);
@@ -194,7 +174,7 @@ static void many_sessions_leave_nothing_behind(UNUSED void **state)
 
 	assert_int_equal(interruptions, 0);
 	assert_int_equal(reserved_handler(), handler);
-	assert_string_equal(listing("/proc/self/fd"), descriptors);
+	assert_string_equal(list_folder("/proc/self/fd"), descriptors);
 	assert_string_equal(run("cat /proc/%d/timers", getpid()).out, "");
 	assert_lacks(read_file("/proc/self/maps"), "perf_event");
 	assert_lacks(read_file("/proc/self/maps"), STREAM_SUFFIX);

@@ -20,7 +20,7 @@ static void two_threads_get_their_shares(UNUSED void **state)
 static void timers_serve_where_perf_events_are_refused(UNUSED void **state)
 {
 	struct outcome result =
-		must_run("\"$FIXTURES/sample-deny\" perf " SAMPLE "-o a.folded " STACKS "split");
+		must_run("\"$FIXTURES/deny\" perf " SAMPLE "-o a.folded " STACKS "split");
 
 	assert_contains(result.err, "perf events are not allowed here");
 	assert_split(read_file("a.folded"), TICK_TOLERANCE);
@@ -29,7 +29,7 @@ static void timers_serve_where_perf_events_are_refused(UNUSED void **state)
 static void with_no_source_the_program_still_runs(UNUSED void **state)
 {
 	struct outcome result =
-		run("\"$FIXTURES/sample-deny\" timers " SAMPLE "-o a.folded sh -c 'echo ran'");
+		run("\"$FIXTURES/deny\" timers " SAMPLE "-o a.folded sh -c 'echo ran'");
 
 	assert_string_equal(result.out, "ran\n");
 	assert_contains(result.err, "Operation not permitted");

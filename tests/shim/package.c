@@ -36,16 +36,14 @@ static void the_headers_stand_alone_in_c_and_cxx(UNUSED void **state)
 {
 	static const char *const compilers[] = { "cc -std=c99 -xc", "c++ -std=c++11 -xc++" };
 
-	assert_true(g_file_set_contents(
-		"user.txt",
-		"#include <rocprofiler-register/tool.h>\n"
-		"#include <rocprofiler-register/tool-protocol.h>\n"
-		"ROCPROFILER_REGISTER_DEFINE_IMPORT(hip, ROCPROFILER_REGISTER_VERSION)\n"
-		"#if ROCPROFILER_REGISTER_COMPUTE_VERSION_4(6, 4, 1, 9) != 60401 || \\\n"
-		"    ROCPROFILER_REGISTER_COMPUTE_VERSION_2(1 + 1, 3) != 20300\n"
-		"#error wrong version\n"
-		"#endif\n",
-		-1, NULL));
+	write_file("user.txt",
+		   "#include <rocprofiler-register/tool.h>\n"
+		   "#include <rocprofiler-register/tool-protocol.h>\n"
+		   "ROCPROFILER_REGISTER_DEFINE_IMPORT(hip, ROCPROFILER_REGISTER_VERSION)\n"
+		   "#if ROCPROFILER_REGISTER_COMPUTE_VERSION_4(6, 4, 1, 9) != 60401 || \\\n"
+		   "    ROCPROFILER_REGISTER_COMPUTE_VERSION_2(1 + 1, 3) != 20300\n"
+		   "#error wrong version\n"
+		   "#endif\n");
 	for (size_t i = 0; i < ARRAY_SIZE(compilers); i++)
 		assert_contains(
 			must_run("%s -Wall -Wextra -pedantic -Werror -fvisibility=hidden -shared"

@@ -38,8 +38,8 @@ void place(const char *fixture, const char *path)
 
 struct outcome launch(const char *variables, const char *program, const char *arguments)
 {
-	return must_run("LD_LIBRARY_PATH=$PWD/path:$PWD/shim %s %s \"$FIXTURES/shim-%s\" %s",
-			variables, setting("TARGET_EMULATOR", ""), program, arguments);
+	return must_run(PATHS "%s %s \"$FIXTURES/shim-%s\" %s", variables,
+			setting("TARGET_EMULATOR", ""), program, arguments);
 }
 
 struct outcome play(const char *variables, const char *script)

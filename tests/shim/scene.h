@@ -9,6 +9,7 @@
 /* Starts a script. */
 #define HIP "use libamdhip64.so.7;"
 
+#define PATHS "LD_LIBRARY_PATH=$PWD/path:$PWD/shim "
 #define FORCE "ROCPROFILER_REGISTER_FORCE_LOAD=1"
 #define VERBOSE "ROCPROFILER_REGISTER_LOG_LEVEL=trace"
 

@@ -20,10 +20,8 @@ static const char *chromium_run(const char *page, const char *script, const char
 	const char *body = strstr(html, "<body>");
 
 	assert_non_null(body);
-	assert_true(g_file_set_contents("browser.html",
-					text("%.*s%s%s%s", (int)(body - html), html, error_catcher,
-					     body, text(script_runner, script)),
-					-1, NULL));
+	write_file("browser.html", text("%.*s%s%s%s", (int)(body - html), html, error_catcher, body,
+					text(script_runner, script)));
 	/* Chromium's sandbox refuses to run as root. */
 	return must_run("HOME=$PWD chromium --headless %s --disable-gpu --disable-quic "
 			"--no-first-run --disable-background-networking --disable-component-update "

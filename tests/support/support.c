@@ -63,6 +63,29 @@ const char *read_file(const char *path)
 	return keep(contents);
 }
 
+void write_file(const char *path, const char *contents)
+{
+	if (!g_file_set_contents(path, contents, -1, NULL))
+		fail_msg("cannot write %s", path);
+}
+
+const char *list_folder(const char *path)
+{
+	g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
+	const char *all = "";
+
+	assert_non_null(entries);
+	for (const char *name; (name = g_dir_read_name(entries));)
+		all = text("%s %s", all, name);
+	return all;
+}
+
+int line_of(const char *source, const char *marker)
+{
+	return (int)g_ascii_strtoll(
+		must_run("grep -nF '%s' \"$SOURCE/tests/%s\"", marker, source).out, NULL, 10);
+}
+
 static void close_once(int *fd)
 {
 	if (*fd >= 0)
@@ -261,6 +284,12 @@ struct outcome must_run(const char *format, ...)
 	return outcome;
 }
 
+void need(const char *line)
+{
+	if (run("%s", line).status != 0)
+		skip();
+}
+
 void copy_numbered(const char *file, const char *names, int last)
 {
 	must_run("seq -f %s 0 %d | xargs -n 500 sh -c 'tee \"$@\" <%s >/dev/null' sh", names, last,
@@ -283,4 +312,13 @@ void check_contains(const char *haystack, const char *needle, bool wanted, const
 		return;
 	fprintf(stderr, "\"%s\" should %sbe in:\n%s\n", needle, wanted ? "" : "not ", haystack);
 	_fail(file, line);
+}
+
+void check_refused_with(struct outcome outcome, int status, const char *reason, const char *file,
+			int line)
+{
+	check_contains(outcome.err, reason, true, file, line);
+	_assert_int_equal(count_occurrences(outcome.err, "\n"), 1, file, line);
+	_assert_string_equal(outcome.out, "", file, line);
+	_assert_int_equal(outcome.status, status, file, line);
 }

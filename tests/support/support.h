@@ -21,6 +21,13 @@
 #include "base/macro.h"
 #include "support/sanitizer.h"
 
+#define ROCREG "\"$BIN/rocreg\" "
+#define REPORT ROCREG "report "
+#define AS_NOBODY "setpriv --reuid 65534 --regid 65534 --clear-groups"
+#define HAS_MPIRUN "mpirun --version | grep -q 'Open MPI'"
+#define MPIRUN_RANKS(count) \
+	"mpirun --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo -n " #count " "
+
 #define TEST(function) cmocka_unit_test_setup_teardown(function, test_setup, test_teardown)
 
 /* Runs the tests, or those that match the glob in the first argument. */
@@ -43,6 +50,9 @@ struct outcome run(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* The same, but fails the test on any status but 0. */
 struct outcome must_run(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Skips the test unless this shell line succeeds. */
+void need(const char *line);
+
 struct process;
 
 /* Starts a shell line. Put `exec` before the command to make process_pid its own. */
@@ -59,6 +69,13 @@ struct outcome process_finish(struct process *process);
 /* Text that lives until the test ends. */
 const char *text(const char *format, ...) G_GNUC_PRINTF(1, 2);
 const char *read_file(const char *path);
+void write_file(const char *path, const char *contents);
+
+/* The names in a folder, each after a space. Unlike `ls`, it opens no pipes in this process. */
+const char *list_folder(const char *path);
+
+/* The number of the first line that holds `marker`, in a file under tests/. */
+int line_of(const char *source, const char *marker);
 
 /* Copies a file to the names that a format such as "%g.so" gives for 0 to `last`. */
 void copy_numbered(const char *file, const char *names, int last);
@@ -69,6 +86,12 @@ size_t count_occurrences(const char *haystack, const char *needle);
 #define assert_lacks(haystack, needle) check_contains(haystack, needle, false, __FILE__, __LINE__)
 void check_contains(const char *haystack, const char *needle, bool wanted, const char *file,
 		    int line);
+
+/* Nothing is printed but one line on standard error, which holds `reason`. */
+#define assert_refused(outcome, status, reason) \
+	check_refused_with(outcome, status, reason, __FILE__, __LINE__)
+void check_refused_with(struct outcome outcome, int status, const char *reason, const char *file,
+			int line);
 
 /* For what a sanitizer's runtime makes untrue, such as sizes and system call counts. */
 #ifdef ROCREG_SANITIZED

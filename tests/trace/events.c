@@ -150,9 +150,3 @@ long summary_count(const char *summary, const char *name)
 		row--;
 	return strtol(row, NULL, 10);
 }
-
-void need(const char *test)
-{
-	if (run("%s", test).status != 0)
-		skip();
-}

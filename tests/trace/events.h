@@ -3,14 +3,10 @@
 
 #include "support/support.h"
 
-#define TRACE "\"$BIN/rocreg\" trace "
-#define REPORT "\"$BIN/rocreg\" report "
+#define TRACE ROCREG "trace "
 #define CALL_TABLES "\"$FIXTURES/trace-call-tables\" "
 
-#define MPIRUN "mpirun --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo -n 3 "
-
-/* Skips the test unless this shell line succeeds. */
-void need(const char *test);
+#define MPIRUN MPIRUN_RANKS(3)
 
 struct event {
 	const char *name;
@@ -41,12 +37,3 @@ const char *events_label(struct events events, int pid, int tid);
 
 /* The count in the row for `name` of a summary table, or 0. */
 long summary_count(const char *summary, const char *name);
-
-/* Checks for a failure that is told in one line, which holds `reason`. */
-#define assert_refused(result, expected_status, reason)                    \
-	do {                                                               \
-		struct outcome refusal = (result);                         \
-		assert_contains(refusal.err, reason);                      \
-		assert_int_equal(count_occurrences(refusal.err, "\n"), 1); \
-		assert_int_equal(refusal.status, expected_status);         \
-	} while (0)

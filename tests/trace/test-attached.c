@@ -111,11 +111,11 @@ static void the_workers_under_a_shell_are_traced(UNUSED void **state)
 
 static void the_ranks_under_mpirun_are_traced(UNUSED void **state)
 {
-	need("mpirun --version | grep -q 'Open MPI'");
+	need(HAS_MPIRUN);
 	skip_if_sanitized();
 
-	struct process *job = process_start("mkfifo idle; TMPDIR=$PWD exec " MPIRUN
-					    "sh -c 'exec " SERVE " <> idle'");
+	struct process *job =
+		process_start("mkfifo idle; exec " MPIRUN "sh -c 'exec " SERVE " <> idle'");
 	check_tree(job, 3);
 	assert_contains(read_file("trace.json"), "(rank 2)");
 	must_run("printf ... > idle");
@@ -167,11 +167,10 @@ static void a_target_with_its_own_tmp_is_reported_even_after_it_has_gone(UNUSED 
 
 static void root_records_another_users_process(UNUSED void **state)
 {
-	need("setpriv --reuid 65534 --regid 65534 --clear-groups test -r \"$LIB/librocreg-agent.so\"");
+	need(AS_NOBODY " test -r \"$LIB/librocreg-agent.so\"");
 	skip_if_sanitized();
 
-	struct process *target = process_start(
-		"exec setpriv --reuid 65534 --regid 65534 --clear-groups %s", copy_target());
+	struct process *target = process_start("exec " AS_NOBODY " %s", copy_target());
 	int pid = read_pid(target);
 	struct process *rocreg = record("", pid, &pid, 1);
 	const char *folder = g_strchomp(

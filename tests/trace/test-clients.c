@@ -108,7 +108,7 @@ static void check_ranks_merge(const char *pattern)
 
 static void mpi_ranks_write_a_file_each(UNUSED void **state)
 {
-	need("mpirun --version | grep -q 'Open MPI'");
+	need(HAS_MPIRUN);
 	skip_if_sanitized();
 
 	must_run(MPIRUN TRACE "-o rank-%%r.json " CALL_TABLES "malloc");

@@ -5,7 +5,6 @@
 
 #include "trace/events.h"
 
-#define ROCREG "\"$BIN/rocreg\" "
 #define RUN ROCREG "run "
 
 static const char *const launchers[] = { RUN, TRACE };

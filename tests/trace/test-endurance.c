@@ -117,8 +117,7 @@ static void a_full_disk_is_an_error_and_the_program_runs_on(UNUSED void **state)
 	static const char *const sizes[] = { "2m", "64k" };
 
 	skip_if_sanitized(); /* the sanitizers use TMPDIR too */
-	if (run("mkdir small; unshare -rm mount -t tmpfs none small").status != 0)
-		skip();
+	need("mkdir small; unshare -rm mount -t tmpfs none small");
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
 		struct outcome outcome =
 			run("unshare -rm sh -c 'mount -t tmpfs -o size=%s none small && "

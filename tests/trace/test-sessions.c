@@ -6,30 +6,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <rocprofiler-register/tool-protocol.h>
-
 #include "report/recording.h"
+#include "support/agent.h"
 #include "trace/events.h"
 #include "trace/fixtures/signatures.h"
 #include "trace/fixtures/tables.h"
 
-static const rocprofiler_tool_configure_attach_result_t *agent;
-
 static int attach_to(const struct recording *recording, const char *functions)
 {
-	if (!agent) {
-		void *library = dlopen(BUILD_DIR "/lib/librocreg-agent.so", RTLD_NOW);
-		__typeof__(rocprofiler_configure_attach) *configure =
-			dlsym(library, "rocprofiler_configure_attach");
-
-		assert_non_null(library);
-		assert_null(dlsym(library, "rocprofiler_configure"));
-		agent = configure(10000, "1.0.0", 0, &(rocprofiler_client_id_t){ 0 });
-	}
 	g_setenv(ENV_MODE, "trace", TRUE);
 	g_setenv(ENV_RECORDING, recording ? recording_folder(recording) : "nowhere", TRUE);
 	g_setenv(ENV_TRACE_FUNCTIONS, functions, TRUE);
-	return agent->tool_attach(NULL, NULL, 0, agent->tool_data);
+	return agent_get()->tool_attach(NULL, NULL, 0, agent_get()->tool_data);
 }
 
 static struct recording *attach(const char *functions)
@@ -57,7 +45,7 @@ static struct tally detach(struct recording *recording, const char *name)
 {
 	struct tally tally = { .name = name };
 
-	agent->tool_detach(agent->tool_data);
+	agent_get()->tool_detach(agent_get()->tool_data);
 	assert_true(recording_check_complete(recording, NULL));
 	assert_true(recording_scan(recording, NULL));
 	assert_true(recording_read(recording, &(struct record_visitor){ .call = count_call },
@@ -65,16 +53,6 @@ static struct tally detach(struct recording *recording, const char *name)
 	recording_delete(recording);
 	recording_free(recording);
 	return tally;
-}
-
-static size_t count_descriptors(void)
-{
-	g_autoptr(GDir) listing = g_dir_open("/proc/self/fd", 0, NULL);
-	size_t count = 0;
-
-	while (g_dir_read_name(listing))
-		count++;
-	return count;
 }
 
 static bool stopping;
@@ -138,7 +116,7 @@ static void cycle(int number)
 static void a_thousand_sessions_leave_nothing_behind(UNUSED void **state)
 {
 	void *original = dlsym(RTLD_DEFAULT, "hipCallBack");
-	size_t descriptors = count_descriptors();
+	const char *descriptors = list_folder("/proc/self/fd");
 	size_t mappings = count_occurrences(read_file("/proc/self/maps"), "\n");
 	pthread_t threads[4];
 
@@ -152,7 +130,7 @@ static void a_thousand_sessions_leave_nothing_behind(UNUSED void **state)
 
 	const char *maps = read_file("/proc/self/maps");
 	assert_int_equal(wrong_results, 0);
-	assert_int_equal(count_descriptors(), descriptors);
+	assert_string_equal(list_folder("/proc/self/fd"), descriptors);
 	assert_lacks(maps, STREAM_SUFFIX);
 	assert_lacks(maps, "/" SESSION_FILE);
 	assert_ptr_equal(dlsym(RTLD_DEFAULT, "hipCallBack"), original);

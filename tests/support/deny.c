@@ -1,0 +1,47 @@
+/*
+ * usage: deny ptrace|perf|timers CMD...
+ * Runs a command to which the kernel refuses that, as Yama and container runtimes do.
+ */
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/macro.h"
+#include "support/check.h"
+
+static const struct {
+	const char *feature;
+	unsigned int call;
+} calls[] = {
+	{ "ptrace", SYS_ptrace },
+	{ "ptrace", SYS_process_vm_readv },
+	{ "perf", SYS_perf_event_open },
+	{ "timers", SYS_timer_create },
+};
+
+static void deny(unsigned int call)
+{
+	struct sock_filter steps[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	const struct sock_fprog filter = { ARRAY_SIZE(steps), steps };
+
+	CHECK(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter));
+}
+
+int main(int argc, char **argv)
+{
+	CHECK(argc > 2 && !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
+		if (streq(calls[i].feature, argv[1]))
+			deny(calls[i].call);
+	}
+	execvp(argv[2], argv + 2);
+	return 127;
+}
