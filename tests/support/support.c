@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/stat.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,7 +30,7 @@ struct process {
 
 static GPtrArray *strings;
 static GPtrArray *processes;
-static const char *folder;
+static struct process *cleaner;
 
 static const char *keep(char *string)
 {
@@ -109,61 +109,18 @@ static void process_free(void *data)
 	g_free(process);
 }
 
-static void prepare_environment(void)
-{
-	g_auto(GStrv) names = g_listenv();
-
-	for (char **name = names; *name; name++) {
-		if (starts_with(*name, "ROC") || starts_with(*name, "HIP_") ||
-		    starts_with(*name, "HSA_"))
-			g_unsetenv(*name);
-	}
-	g_setenv("SOURCE", SOURCE_DIR, TRUE);
-	g_setenv("BUILD", BUILD_DIR, TRUE);
-	g_setenv("BIN", BUILD_DIR "/bin", TRUE);
-	g_setenv("LIB", BUILD_DIR "/lib", TRUE);
-	g_setenv("FIXTURES", BUILD_DIR "/tests/fixtures", TRUE);
-	g_setenv("LC_ALL", "C", TRUE);
-	g_setenv("G_SLICE", "always-malloc", TRUE);
-	/* Tests preload libraries, which then come before the sanitizer's runtime. */
-	g_setenv("ASAN_OPTIONS", "verify_asan_link_order=0", FALSE);
-	g_setenv("TSAN_OPTIONS",
-		 "die_after_fork=0:atexit_sleep_ms=0:suppressions='" SOURCE_DIR
-		 "/tests/support/tsan.supp'",
-		 FALSE);
-}
-
-int test_setup(UNUSED void **state)
-{
-	strings = g_ptr_array_new_with_free_func(g_free);
-	processes = g_ptr_array_new_with_free_func(process_free);
-	prepare_environment();
-	signal(SIGPIPE, SIG_IGN);
-	folder = keep(g_dir_make_tmp("rocreg-test-XXXXXX", NULL));
-	return folder ? g_chdir(folder) : -1;
-}
-
-int test_teardown(UNUSED void **state)
-{
-	int status;
-
-	g_ptr_array_set_size(processes, 0);
-	status = g_chdir("/") || run("rm -rf %s", keep(g_shell_quote(folder))).status;
-	g_ptr_array_unref(processes);
-	g_ptr_array_unref(strings);
-	return status;
-}
-
-/* Its own process group lets teardown end whatever a line has started. */
-static void prepare_child(UNUSED void *data)
+/* Its own process group lets teardown end whatever a line has started, but hides it from Ctrl-C. */
+static void prepare_child(void *dies_with_us)
 {
 	setpgid(0, 0);
+	if (dies_with_us)
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGINT, SIG_DFL);
 	signal(SIGQUIT, SIG_DFL);
 }
 
-static struct process *start_line(const char *line)
+static struct process *spawn(const char *line, bool dies_with_us)
 {
 	const char *argv[] = { "/bin/sh", "-c", line, NULL };
 	struct process *process = g_new0(struct process, 1);
@@ -175,11 +132,19 @@ static struct process *start_line(const char *line)
 		process->streams[i] = (struct pollfd){ .fd = -1, .events = POLLIN };
 		process->received[i] = g_string_new(NULL);
 	}
-	g_ptr_array_add(processes, process);
 	if (!g_spawn_async_with_pipes(NULL, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
-				      prepare_child, NULL, &process->pid, &process->input,
-				      &process->streams[OUT].fd, &process->streams[ERR].fd, &error))
+				      prepare_child, GINT_TO_POINTER(dies_with_us), &process->pid,
+				      &process->input, &process->streams[OUT].fd,
+				      &process->streams[ERR].fd, &error))
 		fail_msg("cannot start %s: %s", line, error->message);
+	return process;
+}
+
+static struct process *start_line(const char *line)
+{
+	struct process *process = spawn(line, true);
+
+	g_ptr_array_add(processes, process);
 	return process;
 }
 
@@ -321,4 +286,67 @@ void check_refused_with(struct outcome outcome, int status, const char *reason, 
 	_assert_int_equal(count_occurrences(outcome.err, "\n"), 1, file, line);
 	_assert_string_equal(outcome.out, "", file, line);
 	_assert_int_equal(outcome.status, status, file, line);
+}
+
+static void prepare_environment(void)
+{
+	static const char *const prefixes[] = {
+		"ROC", "HIP_", "HSA_", "OMPI_COMM_", "PMI", "SLURM_"
+	};
+	g_auto(GStrv) names = g_listenv();
+
+	for (char **name = names; *name; name++) {
+		for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+			if (starts_with(*name, prefixes[i]))
+				g_unsetenv(*name);
+		}
+	}
+	g_setenv("SOURCE", SOURCE_DIR, TRUE);
+	g_setenv("BUILD", BUILD_DIR, TRUE);
+	g_setenv("BIN", BUILD_DIR "/bin", TRUE);
+	g_setenv("LIB", BUILD_DIR "/lib", TRUE);
+	g_setenv("FIXTURES", BUILD_DIR "/tests/fixtures", TRUE);
+	g_setenv("LC_ALL", "C", TRUE);
+	g_setenv("G_SLICE", "always-malloc", TRUE);
+	/* Tests preload libraries, which then come before the sanitizer's runtime. */
+	g_setenv("ASAN_OPTIONS", "verify_asan_link_order=0", FALSE);
+	g_setenv("TSAN_OPTIONS",
+		 "die_after_fork=0:atexit_sleep_ms=0:suppressions='" SOURCE_DIR
+		 "/tests/support/tsan.supp'",
+		 FALSE);
+}
+
+static bool prepare_folders(void)
+{
+	/* GLib reads TMPDIR only once, so each of these lies beside the last and not inside it. */
+	const char *root = keep(g_dir_make_tmp("rocreg-test-XXXXXX", NULL));
+
+	if (!root)
+		return false;
+	/* Its input ends also if this process is killed, or a benchmark gives up. */
+	cleaner = spawn(text("read end; cd / && rm -rf %s", keep(g_shell_quote(root))), false);
+	g_setenv("TMPDIR", text("%s/tmp", root), TRUE);
+	/* Some tests let another user in. */
+	return g_chmod(root, 0755) == 0 && g_chdir(root) == 0 && g_mkdir("tmp", 0700) == 0 &&
+	       g_mkdir("work", 0700) == 0 && g_chdir("work") == 0;
+}
+
+int test_setup(UNUSED void **state)
+{
+	strings = g_ptr_array_new_with_free_func(g_free);
+	processes = g_ptr_array_new_with_free_func(process_free);
+	prepare_environment();
+	signal(SIGPIPE, SIG_IGN);
+	return prepare_folders() ? 0 : -1;
+}
+
+int test_teardown(UNUSED void **state)
+{
+	int status;
+
+	g_ptr_array_unref(processes);
+	status = g_chdir("/") || process_finish(cleaner).status;
+	process_free(cleaner);
+	g_ptr_array_unref(strings);
+	return status;
 }

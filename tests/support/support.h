@@ -4,8 +4,9 @@
  *
  *   $BIN $LIB   the built product        $FIXTURES   the programs and libraries of the tests
  *   $SOURCE     the source tree          $BUILD      the build tree
+ *   $TMPDIR     another folder of this test's own
  *
- * and none of the ROCm settings of whoever runs the tests.
+ * and none of the ROCm settings or MPI ranks of whoever runs the tests.
  */
 #pragma once
 
