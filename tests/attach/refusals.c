@@ -78,6 +78,8 @@ static void a_tool_that_fails(UNUSED void **state)
 	g_setenv("ROCP_TEST_FAIL", "attach", TRUE);
 	assert_attach_fails(target.pid, "both.so", ROCATTACH_STATUS_ERROR, "tool_attach returned 7",
 			    "check its settings");
+	assert_false(target_is_hooked(&target));
+	target_finish(&target);
 }
 
 static void attached_already(UNUSED void **state)
@@ -214,6 +216,7 @@ static void another_users_process(UNUSED void **state)
 	static const char *const routes[] = { "", OPTED_IN };
 	struct target target;
 	const char *listener;
+	const char *holdings;
 	int status = 0;
 
 	skip_if_sanitized();
@@ -228,19 +231,20 @@ static void another_users_process(UNUSED void **state)
 	}
 
 	/* The target does not rely on the attacher's manners. */
+	holdings = target_holdings(&target);
 	listener = listener_of(target.pid);
 	target_command(&target, "drop"); /* with its saved id still root's */
 	if (fork() == 0)
 		_exit(setuid(65534) == 0 ? send_raw(listener, "", 0) : 0);
 	assert_true(wait(&status) > 0);
 	assert_int_equal(WEXITSTATUS(status), ATTACH_FORBIDDEN);
-	assert_untouched(&target, target_holdings(&target));
+	assert_untouched(&target, holdings);
 }
 
 static void a_stranger_under_the_targets_name_gets_nothing(UNUSED void **state)
 {
 	struct target target = target_start("", "commands");
-	int stranger = socket(AF_UNIX, SOCK_STREAM, 0);
+	int stranger = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
 	struct sockaddr_un address;
 	socklen_t size = attach_address(&address, text(ATTACH_LISTENER_PREFIX "%d-0", target.pid));
 	char byte;

@@ -106,9 +106,11 @@ void await_state(int pid, const char *states)
 	const gint64 deadline = g_get_monotonic_time() + PATIENCE_US;
 	struct proc_status status;
 
-	while (proc_read_status(pid, &status) && !strchr(states, status.state)) {
+	for (;; g_usleep(500)) {
+		assert_true(proc_read_status(pid, &status));
+		if (strchr(states, status.state))
+			return;
 		assert_true(g_get_monotonic_time() < deadline);
-		g_usleep(500);
 	}
 }
 

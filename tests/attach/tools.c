@@ -94,8 +94,9 @@ static void a_slow_detach_holds_up_the_exit_and_nothing_else(UNUSED void **state
 	assert_string_equal(process_read_line(target.process), "only.so attach");
 	assert_string_equal(process_read_line(target.process), "only.so is slow");
 	assert_string_equal(target_command(&target, "register hip"), "");
+	write_file("go-on", "");
 	assert_contains(target_finish(&target).out, "only.so detach after 0\n");
-	process_finish(attacher);
+	assert_int_equal(process_finish(attacher).status, 0);
 }
 
 static void a_detach_that_the_target_does_not_survive_is_a_failure(UNUSED void **state)
@@ -108,7 +109,7 @@ static void a_detach_that_the_target_does_not_survive_is_a_failure(UNUSED void *
 	assert_contains(outcome.err, "ended before it confirmed the detach");
 }
 
-static void perl_survives(UNUSED void **state)
+static void perl_may_change_its_environment_meanwhile(UNUSED void **state)
 {
 	struct process *perl;
 
@@ -116,7 +117,7 @@ static void perl_survives(UNUSED void **state)
 	perl = process_start(
 		"LD_PRELOAD=$LIB/librocprofiler-register.so.0 exec perl -e '$| = 1; print qq(\\n); <STDIN>; $ENV{A} = 1'");
 	process_read_line(perl);
-	attach_with(process_pid(perl), "only.so", "cycling");
+	assert_int_equal(attach_with(process_pid(perl), "only.so", "cycling"), 0);
 	assert_int_equal(process_finish(perl).status, 0);
 }
 
@@ -126,6 +127,7 @@ static void a_child_forked_under_jemalloc_does_not_hang(UNUSED void **state)
 
 	skip_if_sanitized();
 	target = target_start("LD_PRELOAD=libjemalloc.so.2", "commands");
+	need(text("grep -q libjemalloc /proc/%d/maps", target.pid));
 	assert_int_equal(attach_with(target.pid, "plain.so", "cycling"), 0);
 	process_send(target.process, "fork\n");
 	process_read_line(target.process);
@@ -301,7 +303,7 @@ int main(int argc, char **argv)
 		ATTACH_TEST(a_rebuilt_tool_runs_its_new_code),
 		ATTACH_TEST(a_slow_detach_holds_up_the_exit_and_nothing_else),
 		ATTACH_TEST(a_detach_that_the_target_does_not_survive_is_a_failure),
-		ATTACH_TEST(perl_survives),
+		ATTACH_TEST(perl_may_change_its_environment_meanwhile),
 		ATTACH_TEST(a_child_forked_under_jemalloc_does_not_hang),
 		ATTACH_TEST(an_opted_in_process_ends_with_its_last_thread),
 		ATTACH_TEST(the_environment_is_restored),

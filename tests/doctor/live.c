@@ -138,8 +138,11 @@ static void follows_a_tool_through_attach_and_detach(UNUSED void **state)
 		assert_contains(outcome.out, "and detached\n");
 	}
 	place("tool", "libdeclines.so");
-	run("ROCPROF_ATTACH_TOOL_LIBRARY=$PWD/libdeclines.so \"$FIXTURES/doctor-attacher\" %d",
-	    pid);
+	assert_int_equal(
+		run("ROCPROF_ATTACH_TOOL_LIBRARY=$PWD/libdeclines.so \"$FIXTURES/doctor-attacher\" %d",
+		    pid)
+			.status,
+		1);
 	assert_healthy(examine_live(player));
 }
 

@@ -91,6 +91,7 @@ static void errno_and_a_pending_cancellation_are_kept(UNUSED void **state)
 static void jemalloc_runs_with_its_own_threads(UNUSED void **state)
 {
 	skip_if_sanitized();
+	need("LD_PRELOAD=libjemalloc.so.2 grep -q libjemalloc /proc/self/maps");
 	assert_unchanged("LD_PRELOAD=libjemalloc.so.2 MALLOC_CONF=background_thread:true",
 			 HABITS "allocations", ";allocate;work_on_thread;work;");
 	assert_true(count(read_file("a.folded"), "^jemalloc_bg") > 0);

@@ -48,7 +48,10 @@ static void libraries_that_take_turns_at_one_address_are_told_apart(UNUSED void 
 			"for f in libsample-apple.so libsample-melon.so; do %s \"$FIXTURES/$f\" $f; done",
 			preparations[i]);
 
-		const char *stacks = sample(STACKS "plugins");
+		assert_string_not_equal(must_run(SAMPLE "-o a.folded " STACKS "plugins").out,
+					"0\n");
+
+		const char *stacks = read_file("a.folded");
 		assert_stacks(stacks, ";(apple|melon);", FROM_MAIN "plugins;plugin_work;");
 		assert_float_equal(share(stacks, ";melon;", ";apple;"), 75, TICK_TOLERANCE);
 	}

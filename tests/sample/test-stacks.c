@@ -50,12 +50,11 @@ static void time_in_the_kernel_goes_to_the_system_call(UNUSED void **state)
 
 static void threads_shorter_than_a_period_get_their_share(UNUSED void **state)
 {
-	const char *stacks = sample(STACKS "short");
-
-	/* On a busy machine, such threads run between the ticks. */
-	if (has_perf_events())
-		assert_float_equal(share(stacks, ";short_thread;", ";three_quarters;"), 50,
-				   TICK_TOLERANCE);
+	/* On a busy machine, such threads run between the ticks that timers count. */
+	if (!has_perf_events())
+		skip();
+	assert_float_equal(share(sample(STACKS "short"), ";short_thread;", ";three_quarters;"), 50,
+			   TICK_TOLERANCE);
 }
 
 static void stacks_are_complete_without_frame_pointers(UNUSED void **state)

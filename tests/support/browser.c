@@ -19,6 +19,7 @@ static const char *chromium_run(const char *page, const char *script, const char
 	const char *html = read_file(page);
 	const char *body = strstr(html, "<body>");
 
+	need("command -v chromium");
 	assert_non_null(body);
 	write_file("browser.html", text("%.*s%s%s%s", (int)(body - html), html, error_catcher, body,
 					text(script_runner, script)));
