@@ -7,14 +7,12 @@
 #ifdef ROCREG_SANITIZED
 enum {
 	CYCLES = 50,
-	KILLS = 20,
-	COUNTS_MAPPINGS = 0
+	KILLS = 20
 };
 #else
 enum {
 	CYCLES = 1000,
-	KILLS = 200,
-	COUNTS_MAPPINGS = 1
+	KILLS = 200
 };
 #endif
 
@@ -75,7 +73,7 @@ static void endure_cycles(const struct target *target, int cycles)
 	for (int i = 0; i < cycles; i++)
 		target_cycle(target, tools[i % ARRAY_SIZE(tools)], "cycling");
 	target_await_holdings(target, holdings);
-	if (COUNTS_MAPPINGS)
+	if (!is_sanitized)
 		assert_in_range(count_mappings(target->pid), 1, mappings + SPARE_MAPPINGS);
 }
 
@@ -159,17 +157,15 @@ static void a_thread_from_a_bare_clone_is_left_alone(UNUSED void **state)
 static void one_long_sleep(UNUSED void **state)
 {
 	struct target target = target_start("", "sleep");
-	long slept = 0;
-	long left = 0;
-	char *at;
+	char *rest;
 
 	skip_if_thread_sanitized();
 	endure_cycles(&target, CYCLES);
-	g_usleep(3 * G_USEC_PER_SEC);
+	g_usleep(3 * G_USEC_PER_SEC); /* a sleep that began afresh would gain this much */
 	target_cycle(&target, "./both.so", "cycling");
-	slept = strtol(strstr(target_finish(&target).out, "slept ") + strlen("slept "), &at, 10);
-	left = strtol(at + strlen(", left "), NULL, 10);
-	assert_in_range(slept + left, 998, 1001);
+
+	long slept = strtol(target_finish(&target).out, &rest, 10);
+	assert_in_range(slept + strtol(rest, NULL, 10), 998, 1001);
 }
 
 static void one_long_wait_that_the_kernel_would_not_restart(UNUSED void **state)
@@ -178,14 +174,14 @@ static void one_long_wait_that_the_kernel_would_not_restart(UNUSED void **state)
 	endure_calmly("epoll", CYCLES / 5);
 }
 
-static void python(UNUSED void **state)
+static void a_python_interpreter(UNUSED void **state)
 {
 	struct target target;
 
 	skip_if_sanitized();
 	write_file(
 		"target.py",
-		"import ctypes, hashlib, os, signal, time\n"
+		"import ctypes, os, signal, time\n"
 		"shim = ctypes.CDLL(os.environ['LIB'] + '/librocprofiler-register.so.0')\n"
 		"table = (ctypes.c_uint64 * 2)(16, ctypes.cast(shim.labs, ctypes.c_void_p).value)\n"
 		"tables = (ctypes.c_void_p * 1)(ctypes.addressof(table))\n"
@@ -248,7 +244,7 @@ int main(int argc, char **argv)
 		ATTACH_TEST(a_thread_from_a_bare_clone_is_left_alone),
 		ATTACH_TEST(one_long_sleep),
 		ATTACH_TEST(one_long_wait_that_the_kernel_would_not_restart),
-		ATTACH_TEST(python),
+		ATTACH_TEST(a_python_interpreter),
 		ATTACH_TEST(the_attacher_may_die_at_any_stage),
 	};
 

@@ -33,8 +33,7 @@ struct outcome target_finish(const struct target *target);
 
 bool target_is_hooked(const struct target *target);
 
-/* Its numbers of threads and descriptors, as text, leaving out the library that it keeps loading.
- */
+/* Its numbers of threads and descriptors, as text, without the library that it keeps loading. */
 const char *target_holdings(const struct target *target);
 void target_await_holdings(const struct target *target, const char *expected);
 

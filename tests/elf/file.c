@@ -1,3 +1,4 @@
+/* The reader of ELF files, on sound, foreign and damaged ones. */
 #include "elf/elf-file.h"
 #include "support/support.h"
 
@@ -69,7 +70,7 @@ static void tells_programs_and_debug_files_from_libraries(UNUSED void **state)
 
 	assert_int_equal(program->kind, ELF_KIND_PROGRAM);
 	assert_contains(program->interpreter, "/ld-");
-	must_run("objcopy --only-keep-debug $FIXTURES/libelf-specimen.so debug");
+	must_run("objcopy --only-keep-debug \"$FIXTURES/libelf-specimen.so\" debug");
 	debug = elf_file_open("debug", NULL);
 	assert_non_null(debug);
 	assert_int_equal(debug->kind, ELF_KIND_OTHER);
@@ -101,7 +102,7 @@ static void says_why_a_file_is_unusable(UNUSED void **state)
 	};
 
 	must_run("mkdir folder; mkfifo pipe; : >empty; echo 'INPUT(-lm)' >script; "
-		 "ar rc archive script; head -c 3000 $FIXTURES/libelf-specimen.so >cut");
+		 "ar rc archive script; head -c 3000 \"$FIXTURES/libelf-specimen.so\" >cut");
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		g_autoptr(GError) error = NULL;
 

@@ -7,16 +7,16 @@ static void the_sdk_is_wanted_for_a_named_a_visible_or_a_linking_tool(UNUSED voi
 {
 	static const char *const expected =
 		"path gets hip#0|hip: 0|path gets hsa#0|hsa: 0|hip is sdk";
-#define SCRIPT HIP "register hip; register hsa; call hip"
+	static const char *const script = HIP "register hip; register hsa; call hip";
 
 	place("sdk", "path/" SDK);
 	place("tool", "path/a.so");
 	place("tool-linking-sdk", "path/linking.so");
-	assert_plays(FORCE, SCRIPT, expected);
-	assert_plays("ROCP_TOOL_LIBRARIES=a.so", SCRIPT, expected);
-	assert_plays("ROCP_TOOL_LIBRARIES=a.so", "local a.so;" SCRIPT, expected);
-	assert_plays("", "global a.so;" SCRIPT, expected);
-	assert_plays("", "local linking.so;" SCRIPT, expected);
+	assert_plays(FORCE, script, expected);
+	assert_plays("ROCP_TOOL_LIBRARIES=a.so", script, expected);
+	assert_plays("ROCP_TOOL_LIBRARIES=a.so", text("local a.so;%s", script), expected);
+	assert_plays("", text("global a.so;%s", script), expected);
+	assert_plays("", text("local linking.so;%s", script), expected);
 }
 
 static void a_tool_that_the_sdk_would_not_find_runs_without_it(UNUSED void **state)

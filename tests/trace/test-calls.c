@@ -1,5 +1,4 @@
-/* The call wrapper: whatever a function's signature and however it ends, the program sees no
- * change. */
+/* Whatever a traced function's signature and however it ends, the program sees no change. */
 #include <stdlib.h>
 
 #include "trace/events.h"
