@@ -4,10 +4,10 @@
  */
 #include <pthread.h>
 #include <sys/prctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "attach/fixtures/target.h"
+#include "base/clock.h"
 
 enum {
 	SETTLE_NS = 2000000
@@ -22,10 +22,7 @@ struct target_table table = { sizeof(table), real };
 
 static long now(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000000 + time.tv_nsec;
+	return (long)clock_ns(CLOCK_MONOTONIC);
 }
 
 static void *rest(UNUSED void *data)

@@ -290,9 +290,8 @@ void check_refused_with(struct outcome outcome, int status, const char *reason, 
 
 static void prepare_environment(void)
 {
-	static const char *const prefixes[] = {
-		"ROC", "HIP_", "HSA_", "OMPI_COMM_", "PMI", "SLURM_"
-	};
+	static const char *const prefixes[] = { "ROC",       "HIP_", "HSA_",  "OMPI_COMM_",
+						"MV2_COMM_", "PMI",  "SLURM_" };
 	g_auto(GStrv) names = g_listenv();
 
 	for (char **name = names; *name; name++) {
