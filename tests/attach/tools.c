@@ -109,15 +109,20 @@ static void a_detach_that_the_target_does_not_survive_is_a_failure(UNUSED void *
 	assert_contains(outcome.err, "ended before it confirmed the detach");
 }
 
-static void perl_may_change_its_environment_meanwhile(UNUSED void **state)
+static void perl_is_refused_where_it_would_not_survive(UNUSED void **state)
 {
 	struct process *perl;
 
 	skip_if_sanitized();
+	skip_unless_siblings_may_trace();
 	perl = process_start(
 		"LD_PRELOAD=$LIB/librocprofiler-register.so.0 exec perl -e '$| = 1; print qq(\\n); <STDIN>; $ENV{A} = 1'");
 	process_read_line(perl);
-	assert_int_equal(attach_with(process_pid(perl), "only.so", "cycling"), 0);
+
+	/* Perl 5.38 and later can be attached to. */
+	struct outcome outcome = run(ROCREG "attach -p %d -t only.so -d 0.01", process_pid(perl));
+	if (outcome.status != 0)
+		assert_refused(outcome, 1, "this Perl cannot have its environment changed");
 	assert_int_equal(process_finish(perl).status, 0);
 }
 
@@ -303,7 +308,7 @@ int main(int argc, char **argv)
 		ATTACH_TEST(a_rebuilt_tool_runs_its_new_code),
 		ATTACH_TEST(a_slow_detach_holds_up_the_exit_and_nothing_else),
 		ATTACH_TEST(a_detach_that_the_target_does_not_survive_is_a_failure),
-		ATTACH_TEST(perl_may_change_its_environment_meanwhile),
+		ATTACH_TEST(perl_is_refused_where_it_would_not_survive),
 		ATTACH_TEST(a_child_forked_under_jemalloc_does_not_hang),
 		ATTACH_TEST(an_opted_in_process_ends_with_its_last_thread),
 		ATTACH_TEST(the_environment_is_restored),

@@ -56,7 +56,7 @@ static struct tally detach(struct recording *recording, const char *name)
 }
 
 static bool stopping;
-static long rounds, wrong_results;
+static long rounds, wrong_results, empty_sessions, unwanted_calls, hooks_left;
 
 static long call_inside(long argument)
 {
@@ -98,6 +98,7 @@ static void *load_all_the_time(UNUSED void *data)
 	return NULL;
 }
 
+/* Only counts faults: a failed assertion would leave the threads to spoil the later tests. */
 static void cycle(int number)
 {
 	const char *name = number % 2 ? "hipMalloc" : "hipCallBack";
@@ -108,9 +109,9 @@ static void cycle(int number)
 		usleep(10);
 
 	struct tally tally = detach(recording, name);
-	assert_true(tally.named > 0);
-	assert_int_equal(tally.others, 0);
-	assert_true(tables_are_untouched());
+	empty_sessions += tally.named == 0;
+	unwanted_calls += tally.others;
+	hooks_left += !tables_are_untouched();
 }
 
 static void a_thousand_sessions_leave_nothing_behind(UNUSED void **state)
@@ -130,6 +131,9 @@ static void a_thousand_sessions_leave_nothing_behind(UNUSED void **state)
 
 	const char *maps = read_file("/proc/self/maps");
 	assert_int_equal(wrong_results, 0);
+	assert_int_equal(empty_sessions, 0);
+	assert_int_equal(unwanted_calls, 0);
+	assert_int_equal(hooks_left, 0);
 	assert_string_equal(list_folder("/proc/self/fd"), descriptors);
 	assert_lacks(maps, STREAM_SUFFIX);
 	assert_lacks(maps, "/" SESSION_FILE);
