@@ -7,8 +7,6 @@
 
 #define OPTED_IN "ROCP_TOOL_ATTACH=1"
 #define TARGET_PROGRAM "\"$FIXTURES/attach-target\""
-#define ROCREG "\"$BIN/rocreg\""
-#define AS_NOBODY "setpriv --reuid 65534 --regid 65534 --clear-groups"
 
 #define ATTACH_TEST(function) \
 	cmocka_unit_test_setup_teardown(function, attach_setup, attach_teardown)
@@ -35,8 +33,7 @@ struct outcome target_finish(const struct target *target);
 
 bool target_is_hooked(const struct target *target);
 
-/* Its numbers of threads and descriptors, as text, leaving out the library that it keeps loading.
- */
+/* Its numbers of threads and descriptors, as text, without the library that it keeps loading. */
 const char *target_holdings(const struct target *target);
 void target_await_holdings(const struct target *target, const char *expected);
 

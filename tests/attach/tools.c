@@ -89,34 +89,40 @@ static void a_slow_detach_holds_up_the_exit_and_nothing_else(UNUSED void **state
 {
 	struct target target = target_start("", "commands");
 	struct process *attacher = process_start(
-		ROCREG " attach -p %d -t only.so -d 0.01 -e ROCP_TEST_ON_DETACH=wait", target.pid);
+		ROCREG "attach -p %d -t only.so -d 0.01 -e ROCP_TEST_ON_DETACH=wait", target.pid);
 
 	assert_string_equal(process_read_line(target.process), "only.so attach");
 	assert_string_equal(process_read_line(target.process), "only.so is slow");
 	assert_string_equal(target_command(&target, "register hip"), "");
+	write_file("go-on", "");
 	assert_contains(target_finish(&target).out, "only.so detach after 0\n");
-	process_finish(attacher);
+	assert_int_equal(process_finish(attacher).status, 0);
 }
 
 static void a_detach_that_the_target_does_not_survive_is_a_failure(UNUSED void **state)
 {
 	struct target target = target_start("", "commands");
 	struct outcome outcome = run(
-		ROCREG " attach -p %d -t only.so -d 0.01 -e ROCP_TEST_ON_DETACH=crash", target.pid);
+		ROCREG "attach -p %d -t only.so -d 0.01 -e ROCP_TEST_ON_DETACH=crash", target.pid);
 
 	assert_int_equal(outcome.status, 1);
 	assert_contains(outcome.err, "ended before it confirmed the detach");
 }
 
-static void perl_survives(UNUSED void **state)
+static void perl_is_refused_where_it_would_not_survive(UNUSED void **state)
 {
 	struct process *perl;
 
 	skip_if_sanitized();
+	skip_unless_siblings_may_trace();
 	perl = process_start(
 		"LD_PRELOAD=$LIB/librocprofiler-register.so.0 exec perl -e '$| = 1; print qq(\\n); <STDIN>; $ENV{A} = 1'");
 	process_read_line(perl);
-	attach_with(process_pid(perl), "only.so", "cycling");
+
+	/* Perl 5.38 and later can be attached to. */
+	struct outcome outcome = run(ROCREG "attach -p %d -t only.so -d 0.01", process_pid(perl));
+	if (outcome.status != 0)
+		assert_refused(outcome, 1, "this Perl cannot have its environment changed");
 	assert_int_equal(process_finish(perl).status, 0);
 }
 
@@ -126,6 +132,7 @@ static void a_child_forked_under_jemalloc_does_not_hang(UNUSED void **state)
 
 	skip_if_sanitized();
 	target = target_start("LD_PRELOAD=libjemalloc.so.2", "commands");
+	need(text("grep -q libjemalloc /proc/%d/maps", target.pid));
 	assert_int_equal(attach_with(target.pid, "plain.so", "cycling"), 0);
 	process_send(target.process, "fork\n");
 	process_read_line(target.process);
@@ -278,7 +285,7 @@ static void an_sdk_that_could_not_detach_is_never_started(UNUSED void **state)
 {
 	struct target target = start_beside_sdk("old-sdk", "");
 
-	assert_contains(run(ROCREG " attach -p %d -t a.so", target.pid).err, "too old to attach");
+	assert_contains(run(ROCREG "attach -p %d -t a.so", target.pid).err, "too old to attach");
 	assert_string_equal(target_command(&target, "register hip"), "");
 	assert_string_equal(target_finish(&target).err, "");
 }
@@ -301,7 +308,7 @@ int main(int argc, char **argv)
 		ATTACH_TEST(a_rebuilt_tool_runs_its_new_code),
 		ATTACH_TEST(a_slow_detach_holds_up_the_exit_and_nothing_else),
 		ATTACH_TEST(a_detach_that_the_target_does_not_survive_is_a_failure),
-		ATTACH_TEST(perl_survives),
+		ATTACH_TEST(perl_is_refused_where_it_would_not_survive),
 		ATTACH_TEST(a_child_forked_under_jemalloc_does_not_hang),
 		ATTACH_TEST(an_opted_in_process_ends_with_its_last_thread),
 		ATTACH_TEST(the_environment_is_restored),

@@ -91,6 +91,7 @@ static void errno_and_a_pending_cancellation_are_kept(UNUSED void **state)
 static void jemalloc_runs_with_its_own_threads(UNUSED void **state)
 {
 	skip_if_sanitized();
+	need("LD_PRELOAD=libjemalloc.so.2 grep -q libjemalloc /proc/self/maps");
 	assert_unchanged("LD_PRELOAD=libjemalloc.so.2 MALLOC_CONF=background_thread:true",
 			 HABITS "allocations", ";allocate;work_on_thread;work;");
 	assert_true(count(read_file("a.folded"), "^jemalloc_bg") > 0);
@@ -99,7 +100,7 @@ static void jemalloc_runs_with_its_own_threads(UNUSED void **state)
 static void python_runs_with_threads_signals_and_workers(UNUSED void **state)
 {
 	skip_if_sanitized();
-	assert_true(g_file_set_contents(
+	write_file(
 		"program.py",
 		"import faulthandler, multiprocessing, signal, subprocess, threading, time, zlib\n"
 		"def work(n):\n"
@@ -114,8 +115,7 @@ static void python_runs_with_threads_signals_and_workers(UNUSED void **state)
 		"for t in threads: t.start()\n"
 		"for t in threads: t.join()\n"
 		"with multiprocessing.get_context('fork').Pool(2) as p: print(p.map(work, [5, 6]))\n"
-		"print(subprocess.check_output(['echo', 'child']), time.sleep(0.01))\n",
-		-1, NULL));
+		"print(subprocess.check_output(['echo', 'child']), time.sleep(0.01))\n");
 	assert_unchanged("", "/usr/bin/python3 program.py",
 			 "^python3;.*_PyEval_EvalFrameDefault;.*;deflate;");
 

@@ -20,7 +20,7 @@ static void two_threads_get_their_shares(UNUSED void **state)
 static void timers_serve_where_perf_events_are_refused(UNUSED void **state)
 {
 	struct outcome result =
-		must_run("\"$FIXTURES/sample-deny\" perf " SAMPLE "-o a.folded " STACKS "split");
+		must_run("\"$FIXTURES/deny\" perf " SAMPLE "-o a.folded " STACKS "split");
 
 	assert_contains(result.err, "perf events are not allowed here");
 	assert_split(read_file("a.folded"), TICK_TOLERANCE);
@@ -29,7 +29,7 @@ static void timers_serve_where_perf_events_are_refused(UNUSED void **state)
 static void with_no_source_the_program_still_runs(UNUSED void **state)
 {
 	struct outcome result =
-		run("\"$FIXTURES/sample-deny\" timers " SAMPLE "-o a.folded sh -c 'echo ran'");
+		run("\"$FIXTURES/deny\" timers " SAMPLE "-o a.folded sh -c 'echo ran'");
 
 	assert_string_equal(result.out, "ran\n");
 	assert_contains(result.err, "Operation not permitted");
@@ -50,12 +50,11 @@ static void time_in_the_kernel_goes_to_the_system_call(UNUSED void **state)
 
 static void threads_shorter_than_a_period_get_their_share(UNUSED void **state)
 {
-	const char *stacks = sample(STACKS "short");
-
-	/* On a busy machine, such threads run between the ticks. */
-	if (has_perf_events())
-		assert_float_equal(share(stacks, ";short_thread;", ";three_quarters;"), 50,
-				   TICK_TOLERANCE);
+	/* On a busy machine, such threads run between the ticks that timers count. */
+	if (!has_perf_events())
+		skip();
+	assert_float_equal(share(sample(STACKS "short"), ";short_thread;", ";three_quarters;"), 50,
+			   TICK_TOLERANCE);
 }
 
 static void stacks_are_complete_without_frame_pointers(UNUSED void **state)

@@ -6,30 +6,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <rocprofiler-register/tool-protocol.h>
-
 #include "report/recording.h"
+#include "support/agent.h"
 #include "trace/events.h"
 #include "trace/fixtures/signatures.h"
 #include "trace/fixtures/tables.h"
 
-static const rocprofiler_tool_configure_attach_result_t *agent;
-
 static int attach_to(const struct recording *recording, const char *functions)
 {
-	if (!agent) {
-		void *library = dlopen(BUILD_DIR "/lib/librocreg-agent.so", RTLD_NOW);
-		__typeof__(rocprofiler_configure_attach) *configure =
-			dlsym(library, "rocprofiler_configure_attach");
-
-		assert_non_null(library);
-		assert_null(dlsym(library, "rocprofiler_configure"));
-		agent = configure(10000, "1.0.0", 0, &(rocprofiler_client_id_t){ 0 });
-	}
 	g_setenv(ENV_MODE, "trace", TRUE);
 	g_setenv(ENV_RECORDING, recording ? recording_folder(recording) : "nowhere", TRUE);
 	g_setenv(ENV_TRACE_FUNCTIONS, functions, TRUE);
-	return agent->tool_attach(NULL, NULL, 0, agent->tool_data);
+	return agent_get()->tool_attach(NULL, NULL, 0, agent_get()->tool_data);
 }
 
 static struct recording *attach(const char *functions)
@@ -57,7 +45,7 @@ static struct tally detach(struct recording *recording, const char *name)
 {
 	struct tally tally = { .name = name };
 
-	agent->tool_detach(agent->tool_data);
+	agent_get()->tool_detach(agent_get()->tool_data);
 	assert_true(recording_check_complete(recording, NULL));
 	assert_true(recording_scan(recording, NULL));
 	assert_true(recording_read(recording, &(struct record_visitor){ .call = count_call },
@@ -67,18 +55,8 @@ static struct tally detach(struct recording *recording, const char *name)
 	return tally;
 }
 
-static size_t count_descriptors(void)
-{
-	g_autoptr(GDir) listing = g_dir_open("/proc/self/fd", 0, NULL);
-	size_t count = 0;
-
-	while (g_dir_read_name(listing))
-		count++;
-	return count;
-}
-
 static bool stopping;
-static long rounds, wrong_results;
+static long rounds, wrong_results, empty_sessions, unwanted_calls, hooks_left;
 
 static long call_inside(long argument)
 {
@@ -120,6 +98,7 @@ static void *load_all_the_time(UNUSED void *data)
 	return NULL;
 }
 
+/* Only counts faults: a failed assertion would leave the threads to spoil the later tests. */
 static void cycle(int number)
 {
 	const char *name = number % 2 ? "hipMalloc" : "hipCallBack";
@@ -130,15 +109,15 @@ static void cycle(int number)
 		usleep(10);
 
 	struct tally tally = detach(recording, name);
-	assert_true(tally.named > 0);
-	assert_int_equal(tally.others, 0);
-	assert_true(tables_are_untouched());
+	empty_sessions += tally.named == 0;
+	unwanted_calls += tally.others;
+	hooks_left += !tables_are_untouched();
 }
 
 static void a_thousand_sessions_leave_nothing_behind(UNUSED void **state)
 {
 	void *original = dlsym(RTLD_DEFAULT, "hipCallBack");
-	size_t descriptors = count_descriptors();
+	const char *descriptors = list_folder("/proc/self/fd");
 	size_t mappings = count_occurrences(read_file("/proc/self/maps"), "\n");
 	pthread_t threads[4];
 
@@ -152,7 +131,10 @@ static void a_thousand_sessions_leave_nothing_behind(UNUSED void **state)
 
 	const char *maps = read_file("/proc/self/maps");
 	assert_int_equal(wrong_results, 0);
-	assert_int_equal(count_descriptors(), descriptors);
+	assert_int_equal(empty_sessions, 0);
+	assert_int_equal(unwanted_calls, 0);
+	assert_int_equal(hooks_left, 0);
+	assert_string_equal(list_folder("/proc/self/fd"), descriptors);
 	assert_lacks(maps, STREAM_SUFFIX);
 	assert_lacks(maps, "/" SESSION_FILE);
 	assert_ptr_equal(dlsym(RTLD_DEFAULT, "hipCallBack"), original);
