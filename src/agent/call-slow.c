@@ -120,7 +120,9 @@ void call_enter_slowly(void *data)
 
 	struct lane *lane = thread_take_lane(entry->return_slot);
 	if (lane) {
-		entry->frame = call_begin(lane, entry, actions);
+		/* The lane may belong to a later session than the first reading. */
+		actions = __atomic_load_n(&site->actions, __ATOMIC_ACQUIRE);
+		entry->frame = actions ? call_begin(lane, entry, actions) : NULL;
 		lane_release(lane);
 	}
 	if (entry->frame && (actions & (SITE_OBSERVE | SITE_OBSERVE_MARKER)))

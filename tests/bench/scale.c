@@ -54,7 +54,7 @@ static const struct row {
 	{ "trace -p: threads", 500, TRACE "-p $TARGET -d 0.001", "sleepers" },
 	{ "sample -p: threads", 500, SAMPLE "-p $TARGET -d 0.001", "sleepers" },
 	{ "bare: processes", 100, PROGRAM "processes $N", NULL },
-	{ "run: processes", 100, ROCREG "run -t " TOOL PROGRAM "processes $N", NULL },
+	{ "run: processes", 100, ROCREG "run " PROGRAM "processes $N", NULL },
 	{ "doctor CMD: processes", 100, ROCREG "doctor -- " PROGRAM "processes $N", NULL },
 	{ "trace: processes", 100, TRACE PROGRAM "processes $N", NULL },
 	{ "trace, a file each: processes", 100,

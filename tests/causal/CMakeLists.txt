@@ -14,6 +14,7 @@ endfunction()
 
 add_causal_fixture(accounting accounting.c)
 add_causal_fixture(exact exact.c)
+add_causal_fixture(excess excess.c)
 add_causal_fixture(guest guest.cpp)
 add_causal_fixture(workload workload.c)
 add_causal_fixture(unmarked workload.c WITHOUT_PROGRESS)

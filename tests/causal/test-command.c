@@ -150,6 +150,15 @@ static void bad_options_are_refused_before_anything_runs(UNUSED void **state)
 	assert_string_equal(must_run("ls").out, "");
 }
 
+static void many_runs_leave_no_pile_of_records(UNUSED void **state)
+{
+	struct outcome outcome = must_run(
+		CAUSAL "-n 3 -- sh -c 'ls \"$TMPDIR\"/rocreg-*; exec " WORKLOAD "barrier 1r'");
+
+	assert_int_equal(count_occurrences(outcome.out, "session\n"), 3);
+	assert_lacks(outcome.out, ".stream");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -165,6 +174,7 @@ int main(int argc, char **argv)
 		TEST(what_was_measured_survives_a_kill),
 		TEST(an_interrupt_ends_the_repeats_and_still_reports),
 		TEST(bad_options_are_refused_before_anything_runs),
+		TEST(many_runs_leave_no_pile_of_records),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

@@ -17,7 +17,7 @@ static void delays_cross_locks_signals_sleeps_and_runtime_calls(UNUSED void **st
 
 static void delays_cross_pipes_and_sockets(UNUSED void **state)
 {
-	check_accounting("descriptors", 15);
+	check_accounting("descriptors", 22);
 }
 
 static void delays_cross_spin_locks(UNUSED void **state)

@@ -66,6 +66,13 @@ static void a_failing_command(UNUSED void **state)
 	assert_contains(outcome.err, "the command ended with status 7");
 }
 
+static void a_limit_that_is_passed(UNUSED void **state)
+{
+	assert_lacks(must_run(CAUSAL "-- \"$FIXTURES/causal-excess\" 32").err, "there were over");
+	check_reason("-- \"$FIXTURES/causal-excess\" 33", "there were over 32 inside each other");
+	check_reason("-- \"$FIXTURES/causal-excess\" 200", "there were over 126 frames in a stack");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -77,6 +84,7 @@ int main(int argc, char **argv)
 		TEST(a_coarse_clock),
 		TEST(a_device_that_was_done_already),
 		TEST(a_failing_command),
+		TEST(a_limit_that_is_passed),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

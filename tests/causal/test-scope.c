@@ -128,7 +128,10 @@ static void the_list_names_what_cannot_be_read(UNUSED void **state)
 /* The candidates that took time, in order. */
 static const char *tried(const char *options)
 {
-	must_run(CAUSAL "--reset -o p.coz -e -s 0 %s -- " EXACT " cpu", options);
+	/* A stray sample in the runtime's start-up would make that a candidate. */
+	must_run(CAUSAL "--reset -o p.coz -e -s 0 --exclude-function runtime_start %s -- " EXACT
+			" cpu",
+		 options);
 	return must_run(
 		       "sed -n 's/^experiment.selected=\\([^\t]*\\).*/\\1/p' p.coz | sed 's|.*/||' | sort | xargs")
 		.out;
@@ -146,6 +149,15 @@ static void experiments_keep_to_the_scope(UNUSED void **state)
 			    text("exact.c:%d\n", line_of(EXACT_SOURCE, "the calling line")));
 }
 
+static void the_list_runs_nothing_that_the_program_names(UNUSED void **state)
+{
+	write_file("touch.c",
+		   "#include <fcntl.h>\nint main(void) { return creat(\"ran\", 0600) < 0; }\n");
+	must_run("cc -static touch.c -o interpreter && cc -g touch.c -Wl,-I,$PWD/interpreter");
+	assert_contains(must_run(CAUSAL "--list -- ./a.out").out, "libc.so.6");
+	assert_lacks(list_folder("."), " ran");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -156,6 +168,7 @@ int main(int argc, char **argv)
 		TEST(the_list_gives_each_reason),
 		TEST(the_list_names_what_cannot_be_read),
 		TEST(experiments_keep_to_the_scope),
+		TEST(the_list_runs_nothing_that_the_program_names),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

@@ -5,8 +5,9 @@ int clinic_setup(void **state)
 	if (scene_setup(state) != 0)
 		return -1;
 	g_unsetenv("LD_PRELOAD");
-	must_run("for act in exec thread-exec kill crash quit wait threads busy orphan; do "
-		 "cp \"$FIXTURES/libshim-actor.so\" $act; done");
+	must_run(
+		"for act in exec thread-exec descriptor-exec kill crash quit wait threads busy orphan; do "
+		"cp \"$FIXTURES/libshim-actor.so\" $act; done");
 	place("silent-tool", "libtool.so");
 	return 0;
 }
@@ -64,8 +65,8 @@ static const char *line_after(const char *report, const char *label)
 	return start ? text("%.*s", (int)strcspn(start, "\n"), start) : "";
 }
 
-void check_verdict(struct outcome result, const char *problem, const char *remedy, const char *file,
-		   int line)
+void check_verdict(struct outcome result, const char *problem, const char *remedy, int status,
+		   const char *file, int line)
 {
 	const char *report = *result.out ? result.out : result.err;
 
@@ -76,5 +77,5 @@ void check_verdict(struct outcome result, const char *problem, const char *remed
 		print_error("expected \"%s\" and \"%s\" in:\n%s", problem, remedy, report);
 		_fail(file, line);
 	}
-	_assert_int_equal(result.status, problem != NULL, file, line);
+	_assert_int_equal(result.status, problem ? 1 : status, file, line);
 }

@@ -32,10 +32,13 @@ struct process *await_ready(struct process *process);
 /* Evaluates a Python expression on `report`, parsed from JSON. */
 const char *query(const char *json, const char *expression);
 
-#define assert_healthy(result) check_verdict(result, NULL, NULL, __FILE__, __LINE__)
+/* Without a problem, the status is the command's. */
+#define assert_healthy(result) assert_healthy_with(result, 0)
+#define assert_healthy_with(result, status) \
+	check_verdict(result, NULL, NULL, status, __FILE__, __LINE__)
 
 /* There is just one problem, whose line holds `problem` and whose remedy holds `remedy`. */
 #define assert_problem(result, problem, remedy) \
-	check_verdict(result, problem, remedy, __FILE__, __LINE__)
-void check_verdict(struct outcome result, const char *problem, const char *remedy, const char *file,
-		   int line);
+	check_verdict(result, problem, remedy, 0, __FILE__, __LINE__)
+void check_verdict(struct outcome result, const char *problem, const char *remedy, int status,
+		   const char *file, int line);

@@ -14,7 +14,7 @@ static void finds_nothing_wrong_with_other_programs(UNUSED void **state)
 	assert_contains(outcome.err, "exited with status 5");
 	assert_contains(outcome.err, "no process has loaded a ROCm runtime");
 	assert_contains(outcome.err, "No problems found in 4 processes.");
-	assert_int_equal(outcome.status, 0);
+	assert_int_equal(outcome.status, 5);
 	assert_healthy(run(DOCTOR "-- python3 -c 'import ctypes, json, threading'"));
 }
 
@@ -85,29 +85,37 @@ static void tells_the_same_story_as_the_log(UNUSED void **state)
 
 static void sees_a_process_however_it_ends(UNUSED void **state)
 {
-	static const char *const cases[][2] = {
-		{ "kill", "was killed by signal 9" },
-		{ "crash", "was killed by signal 11" },
-		{ "quit", "left through _exit" },
-		{ "exec", "replaced itself by exec" },
-		{ "thread-exec", "replaced itself by exec" },
+	static const struct {
+		const char *act, *ending;
+		int status;
+	} cases[] = {
+		{ "kill", "was killed by signal 9", 128 + SIGKILL },
+		{ "crash", "was killed by signal 11", 128 + SIGSEGV },
+		{ "quit", "left through _exit", 3 },
+		{ "exec", "replaced itself by exec", 0 },
+		{ "thread-exec", "replaced itself by exec", 0 },
+		{ "descriptor-exec", "replaced itself by exec", 0 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		const char *script = text(REGISTER_HIP ";local ./threads;local ./%s", cases[i][0]);
+		const char *script = text(REGISTER_HIP ";local ./threads;local ./%s", cases[i].act);
 		struct outcome outcome = examine(TOOL, script);
 
 		assert_contains(outcome.out, ": registered (hip)");
-		assert_problem(outcome, text("never finalised, as the process %s", cases[i][1]),
+		assert_problem(outcome, text("never finalised, as the process %s", cases[i].ending),
 			       "exit()");
-		assert_healthy(examine("", script));
+		assert_healthy_with(examine("", script), cases[i].status);
 	}
 }
 
 static void sees_a_process_that_makes_many_system_calls(UNUSED void **state)
 {
-	assert_contains(examine("", "local ./busy;" REGISTER_HIP).out, ": registered (hip)");
-	assert_contains(examine("", REGISTER_HIP ";local ./busy;local ./exec").out,
+	static const char *const endings[] = { "", ";local ./exec", ";local ./thread-exec",
+					       ";local ./descriptor-exec" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		assert_contains(
+			examine("", text("local ./busy;" REGISTER_HIP "%s", endings[i])).out,
 			": registered (hip)");
 }
 
@@ -219,7 +227,7 @@ static void says_why_a_program_does_not_start(UNUSED void **state)
 {
 	assert_problem(run(DOCTOR "-- sh -c '\"$FIXTURES/doctor-needy\"; true'"),
 		       "doctor-needy needs libdoctor-needed.so", "LD_LIBRARY_PATH");
-	assert_healthy(run(DOCTOR "-- sh -c no-such-command"));
+	assert_healthy_with(run(DOCTOR "-- sh -c no-such-command"), 127);
 	assert_refused(run(DOCTOR "-- no-such-command"), 127, "no-such-command: command not found");
 	must_run("head -c 2000 " PLAYER ">cut; chmod +x cut");
 	assert_refused(run(DOCTOR "-- ./cut"), 126, "cut is truncated");
@@ -271,6 +279,14 @@ static void says_what_is_missing_without_ptrace(UNUSED void **state)
 	assert_contains(outcome.err, "ptrace is denied here");
 }
 
+static void leaves_no_breakpoint_in_a_daemon(UNUSED void **state)
+{
+	must_run("mkfifo go done; " DOCTOR
+		 "-- sh -c '(exec setsid bash -c \"echo >done; read x <go; "
+		 "exec /bin/echo alive >done\") >/dev/null 2>&1 & read x <done'");
+	assert_string_equal(must_run("echo >go; cat done").out, "alive\n");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -295,6 +311,7 @@ int main(int argc, char **argv)
 		CASE(keeps_job_control_working),
 		CASE(lets_a_daemon_go_unharmed),
 		CASE(says_what_is_missing_without_ptrace),
+		CASE(leaves_no_breakpoint_in_a_daemon),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

@@ -35,7 +35,7 @@ endif()
 add_library(trace-events STATIC events.c)
 target_link_libraries(trace-events PUBLIC test-support PRIVATE PkgConfig::JSON_GLIB)
 
-foreach(name attached calls clients command endurance report sessions trace)
+foreach(name attached calls clients command endurance report sessions streams trace)
   add_cmocka_test(trace-${name} test-${name}.c)
   target_link_libraries(test-trace-${name} PRIVATE trace-events rocreg-report)
 endforeach()

@@ -61,7 +61,7 @@ static void a_table_that_is_registered_again_is_traced_once(UNUSED void **state)
 
 static void times_agree_with_the_wall_clock(UNUSED void **state)
 {
-	static const char *const clocks[] = { "", "monotonic" };
+	static const char *const clocks[] = { "", "TSC", "' Monotonic\r'" };
 	const int64_t slack = 200000;
 
 	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++) {
@@ -264,6 +264,12 @@ static void an_empty_trace_says_why(UNUSED void **state)
 			"static");
 }
 
+static void an_unknown_clock_is_refused(UNUSED void **state)
+{
+	assert_refused(run("ROCREG_CLOCK=wall " TRACE "echo ran"), 2,
+		       "ROCREG_CLOCK takes monotonic or tsc, not \"wall\"");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -285,6 +291,7 @@ int main(int argc, char **argv)
 		TEST(a_tool_runs_beside_the_trace),
 		TEST(a_rank_that_cannot_reach_the_recording_says_so),
 		TEST(an_empty_trace_says_why),
+		TEST(an_unknown_clock_is_refused),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

@@ -101,11 +101,18 @@ struct board_sample {
 	uint64_t places[BOARD_DEPTH]; /* innermost first */
 };
 
+#define CHANNELS_OF_A_KIND 256
+
 /* The ways of waking a thread that the sleeper cannot tell from the outside world's. */
 enum channel {
-	CHANNEL_DESCRIPTOR,
+	CHANNEL_NONE = -1,
 	CHANNEL_SIGNAL,
-	CHANNEL_COUNT,
+	CHANNEL_EXIT,       /* which closes a process's descriptors */
+	CHANNEL_DESCRIPTOR, /* any of those that follow */
+	CHANNEL_SOCKET,     /* nothing cheap tells which two are a pair */
+	CHANNEL_FIRST_PIPE,
+	CHANNEL_FIRST_EVENT = CHANNEL_FIRST_PIPE + CHANNELS_OF_A_KIND,
+	CHANNEL_COUNT = CHANNEL_FIRST_EVENT + CHANNELS_OF_A_KIND,
 };
 
 enum board_limit {

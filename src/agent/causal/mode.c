@@ -118,7 +118,7 @@ static void causal_exiting(void)
 	savings_flush();
 	delays_settle();
 	runtime_calls_exiting();
-	STORE(causal_board->last_wake[CHANNEL_DESCRIPTOR], board_time());
+	STORE(causal_board->last_wake[CHANNEL_EXIT], board_time());
 	STORE(causal_board->last_wake[CHANNEL_SIGNAL], board_time());
 }
 

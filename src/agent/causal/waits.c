@@ -1,8 +1,11 @@
 /* The functions through which threads wait for and wake each other. */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include "agent/causal/savings.h"
 #include "agent/imports.h"
@@ -138,16 +141,53 @@ static long signal_wait(call_t *call, PARAMETERS)
 	return result;
 }
 
+/* Disks and devices wait for no thread. */
+static enum channel channel_of(int fd)
+{
+	int saved_errno = errno;
+	struct statx file;
+	/* fstat would ask a network file system's server. */
+	bool is_open = syscall(SYS_statx, fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+			       STATX_TYPE | STATX_INO, &file) == 0;
+
+	errno = saved_errno;
+	if (!is_open || fd < 0)
+		return CHANNEL_NONE;
+	if (S_ISSOCK(file.stx_mode))
+		return CHANNEL_SOCKET;
+	if (S_ISFIFO(file.stx_mode))
+		return CHANNEL_FIRST_PIPE + (int)(file.stx_ino % CHANNELS_OF_A_KIND);
+	/* Events and timers have no type and share one inode, so only their numbers differ. */
+	if ((file.stx_mode & S_IFMT) == 0)
+		return CHANNEL_FIRST_EVENT + fd % CHANNELS_OF_A_KIND;
+	return CHANNEL_NONE;
+}
+
+static bool has_just_woken(enum channel channel, struct wait begun)
+{
+	uint64_t time = LOAD(causal_board->last_wake[channel]);
+
+	return time > begun.time && board_time() - time < DESCRIPTOR_WAKE_NS;
+}
+
 /* Either end of a pipe or socket may wait for the other, or for the world outside. */
 static long transfer(call_t *call, PARAMETERS)
 {
+	enum channel channel = channel_of((int)a);
+
+	if (channel == CHANNEL_NONE)
+		return doze(call, ARGUMENTS);
+
 	struct wait begun = delays_wait_begin(ACTIVITY_WAITING);
 
+	STORE(causal_board->last_wake[channel], begun.time);
 	STORE(causal_board->last_wake[CHANNEL_DESCRIPTOR], begun.time);
 
 	long result = call(ARGUMENTS);
-	uint64_t other = LOAD(causal_board->last_wake[CHANNEL_DESCRIPTOR]);
-	delays_wait_end(begun, other > begun.time && board_time() - other < DESCRIPTOR_WAKE_NS);
+	bool timed_out = (int)result < 0 && errno == EAGAIN;
+
+	delays_wait_end(begun, !timed_out && (has_just_woken(channel, begun) ||
+					      has_just_woken(CHANNEL_EXIT, begun)));
 	return result;
 }
 
@@ -156,10 +196,9 @@ static long watch(call_t *call, PARAMETERS)
 {
 	struct wait begun = delays_wait_begin(ACTIVITY_WAITING);
 	long result = call(ARGUMENTS);
-	uint64_t other = LOAD(causal_board->last_wake[CHANNEL_DESCRIPTOR]);
 
-	delays_wait_end(begun, (int)result > 0 && other > begun.time &&
-				       board_time() - other < DESCRIPTOR_WAKE_NS);
+	delays_wait_end(begun, (int)result > 0 && (has_just_woken(CHANNEL_DESCRIPTOR, begun) ||
+						   has_just_woken(CHANNEL_EXIT, begun)));
 	return result;
 }
 
@@ -197,6 +236,7 @@ static long watch(call_t *call, PARAMETERS)
 	X(transfer, __recv_chk) X(transfer, recvfrom) X(transfer, recvmsg) \
 	X(transfer, eventfd_read) X(transfer, write) X(transfer, writev) X(transfer, send) \
 	X(transfer, sendto) X(transfer, sendmsg) X(transfer, eventfd_write) \
+	X(transfer, close) X(transfer, shutdown) \
 	X(watch, poll) X(watch, __poll_chk) X(watch, ppoll) X(watch, select) X(watch, pselect) \
 	X(watch, epoll_wait) X(watch, epoll_pwait) \
 	X(block, GOMP_barrier) X(block, GOMP_loop_end) X(block, GOMP_sections_end) \

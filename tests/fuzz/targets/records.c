@@ -1,6 +1,6 @@
 /*
  * A folder of raw records, read as a trace and as samples. The input is a struct head and records,
- * which go into two streams so that there is something to merge.
+ * which go into two streams, and a small one if they fit, so that there is something to merge.
  */
 #include <sys/stat.h>
 #include <unistd.h>
@@ -119,6 +119,19 @@ static void stream_write(const char *path, struct stream_header header, const ch
 	file_write_at(path, STREAM_MAPPED_SIZE, records, flushed);
 }
 
+/* After a page that was never used. */
+static void small_stream_write(const char *path, struct stream_header header, const char *records,
+			       size_t size)
+{
+	unlink(path);
+	if (size > SMALL_STREAM_SIZE - sizeof(header))
+		return;
+	header.position += size;
+	file_write_at(path, 2 * SMALL_STREAM_SIZE - 1, "", 1);
+	file_write_at(path, SMALL_STREAM_SIZE, &header, sizeof(header));
+	file_write_at(path, SMALL_STREAM_SIZE + sizeof(header), records, size);
+}
+
 static void read_as_samples(void)
 {
 	g_autoptr(recording_t) recording = recording_open(FOLDER, NULL);
@@ -148,6 +161,8 @@ bool fuzz_one(const char *bytes, size_t size)
 	file_write_at(FOLDER "/" SESSION_FILE, 0, &head.session, sizeof(head.session));
 	file_write_at(FOLDER "/" SESSION_FILE, SESSION_FILE_SIZE - 1, "", 1);
 	stream_write(FOLDER "/a" STREAM_SUFFIX, head.stream, bytes, size);
+	head.stream.flushed = 0;
+	small_stream_write(FOLDER "/c" SMALL_STREAMS_SUFFIX, head.stream, bytes, size);
 	head.stream.flushed = size;
 	stream_write(FOLDER "/b" STREAM_SUFFIX, head.stream, bytes, size);
 
