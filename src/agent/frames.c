@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "agent/memory.h"
 #include "agent/session.h"
+#include "base/memory.h"
 
 #define POOL_FRAMES 16384
 #define SWEEP_BUCKETS 1021

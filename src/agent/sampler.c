@@ -7,11 +7,11 @@
 #include "agent/cpu-alarm.h"
 #include "agent/hidden-signal.h"
 #include "agent/imports.h"
-#include "agent/memory.h"
 #include "agent/signal-stack.h"
 #include "agent/stack-ring.h"
 #include "agent/thread.h"
 #include "base/macro.h"
+#include "base/memory.h"
 
 /* The program's own SA_ONSTACK handlers run on the signal stack too. */
 #define SIGNAL_STACK_SIZE (512 * 1024)

@@ -12,10 +12,10 @@
 #include <unistd.h>
 
 #include "agent/imports.h"
-#include "agent/memory.h"
 #include "agent/thread.h"
 #include "base/guard.h"
 #include "base/macro.h"
+#include "base/memory.h"
 #include "base/objects.h"
 #include "base/rank.h"
 #include "base/settings.h"

@@ -8,9 +8,9 @@
 #include <sys/resource.h>
 #include <sys/uio.h>
 
-#include "agent/memory.h"
 #include "agent/session.h"
 #include "agent/signal-mask.h"
+#include "base/memory.h"
 
 /* Going past the limit would raise SIGXFSZ, which kills. */
 static bool file_size_allowed(uint64_t size)

@@ -11,8 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/memory.h"
 #include "agent/record.h"
+#include "base/memory.h"
 #include "base/thread-id.h"
 
 #define WRITER_POLL_NS 100000

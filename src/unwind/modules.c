@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/macro.h"
 #include "base/maps.h"
+#include "base/memory.h"
 #include "base/span.h"
 
 #define PATHS_SIZE ((size_t)MODULE_LIMIT * 256)
@@ -31,13 +32,7 @@ const struct module module_anonymous = { .path = "[anonymous]" };
 
 struct modules *modules_new(void)
 {
-	void *memory = mmap(NULL, sizeof(struct modules), PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-
-	if (memory == MAP_FAILED)
-		return NULL;
-	madvise(memory, sizeof(struct modules), MADV_NOHUGEPAGE);
-	return memory;
+	return memory_map(sizeof(struct modules));
 }
 
 void modules_free(struct modules *modules)
