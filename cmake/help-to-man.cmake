@@ -12,8 +12,8 @@ set(body "\n${CMAKE_MATCH_3}")
 get_filename_component(name ${PAGE} NAME_WE)
 string(TOUPPER ${name} title)
 
-# GLib's ellipsis, as the C locale shows it.
-string(REPLACE "[OPTION?]" "[OPTION...]" usage "${usage}")
+# GLib's ellipsis, which older versions show as ? in the C locale.
+string(REGEX REPLACE "\\[OPTION(\\?|…)]" "[OPTION...]" usage "${usage}")
 string(REPLACE "\\" "\\e" body "${body}")
 string(REGEX REPLACE "\n([.'])" "\n\\\\&\\1" body "${body}")
 string(REGEX REPLACE "\nHelp Options:\n(  [^\n]*\n)*" "" body "${body}")

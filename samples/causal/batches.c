@@ -90,6 +90,6 @@ int main(int argc, char **argv)
 		ROCREG_PROGRESS_NAMED("batch"); /* all that the profiler needs */
 	}
 	pthread_join(thread, NULL);
-	printf("%.2f ms per batch\n", 1000 * (seconds() - start) / BATCHES);
+	printf("%.2f ms per batch\n", 1000 * (seconds() - start) / (double)BATCHES);
 	return 0;
 }

@@ -100,7 +100,7 @@ static struct reason *reason_new(enum reason_code code, const char *const *texts
 	reason->code = (uint16_t)code;
 	for (int i = 0; i < REASON_TEXTS; i++) {
 		memcpy(reason->texts + reason->texts_size, texts[i], lengths[i]);
-		reason->texts_size += (uint16_t)(lengths[i] + 1);
+		reason->texts_size = (uint16_t)(reason->texts_size + lengths[i] + 1);
 	}
 	return reason;
 }

@@ -89,6 +89,18 @@ bool function_matches(const char *item, const char *name)
 	return false;
 }
 
+/* A library answers to its name without the end of its version. */
+static bool library_matches(const char *item, const char *path)
+{
+	const char *ending = strstr(item, ".so");
+
+	if (!ending || strncmp(path, item, ending - item) != 0)
+		return false;
+	/* Before glibc 2.34, libm.so.6 is a link to libm-2.28.so or the like. */
+	return (starts_with(path, item) && path[strlen(item)] == '.') ||
+	       fnmatch("-2.[0-9][0-9].so", path + (ending - item), 0) == 0;
+}
+
 bool path_matches(const char *item, const char *path)
 {
 	g_autofree char *resolved = *item == '.' ? g_canonicalize_filename(item, NULL) : NULL;
@@ -102,10 +114,8 @@ bool path_matches(const char *item, const char *path)
 	for (const char *at = whole; *at; at++) {
 		if (at > whole && at[-1] != '/')
 			continue;
-		if (fnmatch(glob, at, FNM_LEADING_DIR) == 0 || streq(glob, at))
-			return true;
-		/* A library answers to its name without the end of its version. */
-		if (strstr(glob, ".so") && starts_with(at, glob) && at[length] == '.')
+		if (fnmatch(glob, at, FNM_LEADING_DIR) == 0 || streq(glob, at) ||
+		    library_matches(glob, at))
 			return true;
 	}
 	return false;

@@ -27,6 +27,9 @@ static void lines_answer_to_any_tail_of_their_path(UNUSED void **state)
 {
 	assert_true(line_matches("a.c:12", "/src/lib/a.c:12"));
 	assert_true(line_matches("lib/a.c:12", "/src/build/../lib/a.c:12"));
+	assert_true(path_matches("libm.so", "/lib/libm.so.6") &&
+		    path_matches("libm.so.6", "/lib/libm-2.28.so"));
+	assert_false(path_matches("libm.so", "/lib/libmvec-2.28.so"));
 	assert_false(line_matches("a.c:1", "/src/lib/a.c:12"));
 	assert_false(line_matches("a.c:12", "/src/lib/data.c:12"));
 }
@@ -154,7 +157,7 @@ static void the_list_runs_nothing_that_the_program_names(UNUSED void **state)
 	write_file("touch.c",
 		   "#include <fcntl.h>\nint main(void) { return creat(\"ran\", 0600) < 0; }\n");
 	must_run("cc -static touch.c -o interpreter && cc -g touch.c -Wl,-I,$PWD/interpreter");
-	assert_contains(must_run(CAUSAL "--list -- ./a.out").out, "libc.so.6");
+	assert_contains(must_run(CAUSAL "--list -- ./a.out").out, "/libc");
 	assert_lacks(list_folder("."), " ran");
 }
 

@@ -39,7 +39,7 @@ static void the_tarball(UNUSED void **state)
 {
 	skip_if_sanitized();
 	must_run(
-		"cpack --config \"$BUILD/CPackConfig.cmake\" -G TGZ -B made && tar xf made/*.tar.gz");
+		"cpack --config \"$BUILD/CPackConfig.cmake\" -G TGZ -B \"$PWD/made\" && tar xf made/*.tar.gz");
 	assert_works_once_moved("rocreg-*");
 }
 
@@ -49,7 +49,7 @@ static void the_debian_packages(UNUSED void **state)
 
 	skip_if_sanitized();
 	need("command -v dpkg-shlibdeps");
-	must_run("cpack --config \"$BUILD/CPackConfig.cmake\" -G DEB -B made &&"
+	must_run("cpack --config \"$BUILD/CPackConfig.cmake\" -G DEB -B \"$PWD/made\" &&"
 		 "for package in made/*.deb; do dpkg-deb -x $package root; done");
 	depends = must_run("dpkg-deb -f made/rocreg-shim_*.deb Depends").out;
 	assert_true(g_regex_match_simple("^libc6 \\([^,]*\\)\n$", depends, 0, 0));

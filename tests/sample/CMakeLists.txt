@@ -12,6 +12,7 @@ add_fixture_program(sample-stacks-framed fixtures/stacks.c)
 target_compile_options(sample-stacks-framed PRIVATE -fno-omit-frame-pointer)
 # Lazy binding would not fit on its full stacks.
 target_link_options(sample-habits PRIVATE -Wl,-z,now)
+target_link_libraries(sample-habits PRIVATE rt)
 foreach(fruit apple melon)
   add_fixture_library(sample-${fruit} fixtures/plugin.c)
   target_compile_definitions(sample-${fruit} PRIVATE FRUIT=${fruit})

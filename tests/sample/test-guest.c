@@ -117,7 +117,7 @@ static void python_runs_with_threads_signals_and_workers(UNUSED void **state)
 		"with multiprocessing.get_context('fork').Pool(2) as p: print(p.map(work, [5, 6]))\n"
 		"print(subprocess.check_output(['echo', 'child']), time.sleep(0.01))\n");
 	assert_unchanged("", "/usr/bin/python3 program.py",
-			 "^python3;.*_PyEval_EvalFrameDefault;.*;deflate;");
+			 "^python3;.*;PyEval_EvalCode;.*;deflate;");
 
 	const char *stacks = sample("/usr/bin/python3 program.py");
 	assert_true(share(stacks, "truncated", "^python3;") < 5);

@@ -103,7 +103,7 @@ static void the_header_needs_nothing_linked(UNUSED void **state)
 	skip_if_sanitized();
 	must_run(
 		"cc -D_GNU_SOURCE -O2 -g -fno-pie -no-pie -pthread -I\"$SOURCE\"/include -I\"$SOURCE\"/src "
-		"-I\"$SOURCE\"/tests \"$SOURCE\"/tests/sample/fixtures/threads.c -o program");
+		"-I\"$SOURCE\"/tests \"$SOURCE\"/tests/sample/fixtures/threads.c -ldl -o program");
 	assert_contains(must_run("./program leave-out").out, "was 1, then 1");
 	assert_left_out("", "./program");
 }

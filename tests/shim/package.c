@@ -71,7 +71,7 @@ static void the_samples_build_against_a_shim_only_install_that_was_moved(UNUSED 
 	must_run(
 		"mv 'the prefix' prefix && export PKG_CONFIG_PATH=prefix/lib/pkgconfig &&"
 		"cc -shared -fPIC samples/runtime.c $(pkg-config --cflags --libs rocprofiler-register)"
-		" -Wl,--no-undefined");
+		" -pthread -Wl,--no-undefined");
 }
 
 int main(int argc, char **argv)

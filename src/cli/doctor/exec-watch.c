@@ -6,6 +6,11 @@
 #include <sys/syscall.h>
 #include <sys/user.h>
 
+/* glibc 2.28 lacks it. */
+#ifndef TRAP_HWBKPT
+#define TRAP_HWBKPT 4
+#endif
+
 /* A call makes two stops. Arming is tried after the first number of them, then at each double. */
 #define FIRST_TRY 64U
 #define STOP_LIMIT 32768U

@@ -30,7 +30,9 @@ struct debuginfo *__wrap_debuginfo_open(const char *path, UNUSED const uint8_t *
 
 static void put_words(GString *seed, uint32_t first, uint32_t second)
 {
-	g_string_append_len(seed, (const char *)(uint32_t[]){ first, second }, 8);
+	const uint32_t words[] = { first, second };
+
+	g_string_append_len(seed, (const char *)words, sizeof(words));
 }
 
 /* The payload is `size` bytes and then the text, unless that is null. */
