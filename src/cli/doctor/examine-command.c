@@ -73,6 +73,16 @@ static bool tracee_look(struct tracee *tracee, pid_t thread)
 	return true;
 }
 
+/* For its first thread, which is stopped. */
+static bool tracee_look_and_watch(const struct follower *follower, struct tracee *tracee)
+{
+	bool seen = tracee_look(tracee, tracee->pid);
+
+	if (seen && !follower->is_releasing)
+		exec_watch_arm(&tracee->watch, tracee->pid, tracee->last_look);
+	return seen;
+}
+
 /* Most forked children do nothing with what they have inherited. */
 static bool tracee_has_news(const struct tracee *tracee)
 {
@@ -114,21 +124,12 @@ static struct tracee *thread_get(struct follower *follower, pid_t thread)
 	tracee = tracee_get(follower, examine_find_process(thread));
 	tracee->living_threads++;
 	g_hash_table_insert(follower->threads, GINT_TO_POINTER(thread), tracee);
-	if (thread == tracee->pid && thread != follower->launch.pid &&
-	    tracee_look(tracee, thread)) {
+	if (thread == tracee->pid && tracee_look_and_watch(follower, tracee) &&
+	    thread != follower->launch.pid) {
 		tracee->fingerprint_at_fork = patient_fingerprint(tracee->last_look);
 		tracee->reasons_at_fork = tracee->last_look->journal->len;
-		exec_watch_arm(&tracee->watch, thread, tracee->last_look);
 	}
 	return tracee;
-}
-
-static void on_system_call(struct tracee *tracee)
-{
-	enum exec_watch_news news = exec_watch_take_system_call(&tracee->watch, tracee->pid);
-
-	if (news != WATCH_NOTHING && tracee_look(tracee, tracee->pid) && news == WATCH_MAY_ARM)
-		exec_watch_arm(&tracee->watch, tracee->pid, tracee->last_look);
 }
 
 static void on_exec(struct follower *follower, struct tracee *tracee)
@@ -143,6 +144,7 @@ static void on_exec(struct follower *follower, struct tracee *tracee)
 	}
 	tracee_hand_over(follower, tracee);
 	*tracee = (struct tracee){ .pid = tracee->pid, .living_threads = 1 };
+	tracee_look_and_watch(follower, tracee);
 }
 
 static void on_thread_exit(struct tracee *tracee, pid_t thread)
@@ -160,6 +162,7 @@ static void on_stop(struct follower *follower, pid_t thread, int status)
 	struct tracee *tracee = thread_get(follower, thread);
 	const int event = status >> 16;
 	const bool is_watched = thread == tracee->pid;
+	const bool is_call = WSTOPSIG(status) == SYSCALL_STOP;
 	const bool is_hit = is_watched && !event && exec_watch_is_hit(&tracee->watch, thread);
 	long signal = 0;
 
@@ -174,11 +177,9 @@ static void on_stop(struct follower *follower, pid_t thread, int status)
 		on_exec(follower, tracee);
 	else if (event == PTRACE_EVENT_EXIT)
 		on_thread_exit(tracee, thread);
-	else if (WSTOPSIG(status) == SYSCALL_STOP)
-		on_system_call(tracee);
-	else if (is_hit)
-		tracee_look(tracee, thread);
-	else if (!event)
+	else if (is_hit || (is_call && exec_watch_take_system_call(&tracee->watch, thread)))
+		tracee_look_and_watch(follower, tracee);
+	else if (!event && !is_call)
 		signal = WSTOPSIG(status);
 	ptrace(is_watched && exec_watch_wants_system_calls(&tracee->watch) ? PTRACE_SYSCALL
 									   : PTRACE_CONT,

@@ -8,10 +8,10 @@
 #include "cli/doctor/examine.h"
 #include "elf/intern.h"
 #include "report/error.h"
+#include "unwind/space.h"
 
 enum {
 	COMMAND_SHOWN = 72,
-	PAGE = 4096,
 	/* Bounds on a damaged environment, far above what exec accepts. */
 	VARIABLES_MAX = 1 << 20,
 	VARIABLE_SIZE_MAX = 1 << 24,
@@ -106,6 +106,8 @@ static void note_code(struct walk *walk, const struct mapping *mapping)
 	/* A program that uses environ has the copy that counts. */
 	if (library->environ_offset && (!walk->environ_address || is_program(walk, mapping)))
 		walk->environ_address = walk->first.start + library->environ_offset;
+	if (library->loader_hook_offset)
+		walk->patient->loader_hook = walk->first.start + library->loader_hook_offset;
 	/* Whatever else defines them wraps those of libc, which is the one with an environ. */
 	for (size_t i = 0; library->environ_offset && i < EXEC_FUNCTIONS; i++) {
 		if (library->exec_offsets[i])
@@ -158,19 +160,18 @@ static bool visit_mapping(const struct mapping *mapping, void *data)
 }
 
 /* A string may end just before a page that is not there. */
-static char *read_remote_string(pid_t pid, const char *address)
+static char *read_remote_string(struct space *space, uintptr_t address)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	char page[PAGE];
 
-	while (text->len < VARIABLE_SIZE_MAX) {
-		size_t size = PAGE - (uintptr_t)address % PAGE;
+	for (const char *bytes;
+	     text->len < VARIABLE_SIZE_MAX && (bytes = (const char *)space_view(space, address));) {
+		size_t size = SPACE_PAGE - address % SPACE_PAGE;
+		size_t length = strnlen(bytes, size);
 
-		if (remote_read(pid, address, page, size) != 0)
-			return NULL;
-		g_string_append_len(text, page, (gssize)strnlen(page, size));
-		if (memchr(page, '\0', size))
-			return g_strdup(text->str);
+		g_string_append_len(text, bytes, (gssize)length);
+		if (length < size)
+			return g_string_free(g_steal_pointer(&text), FALSE);
 		address += size;
 	}
 	return NULL;
@@ -180,13 +181,15 @@ static char *read_remote_string(pid_t pid, const char *address)
 static char **read_environment(pid_t pid, uintptr_t environ_address)
 {
 	g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
-	const char **slot;
-	const char *entry;
+	g_autofree void *copies = g_malloc_n(SPACE_SLOTS, SPACE_PAGE);
+	struct space space = { .pid = pid, .copies = copies };
+	uintptr_t slot, entry;
 
-	if (remote_read(pid, (const void *)environ_address, &slot, sizeof(slot)) != 0)
+	if (!space_word(&space, environ_address, &slot))
 		return NULL;
-	while (entries->len < VARIABLES_MAX && !remote_read(pid, slot++, &entry, sizeof(entry))) {
-		char *copy = entry ? read_remote_string(pid, entry) : NULL;
+	for (; entries->len < VARIABLES_MAX && space_word(&space, slot, &entry);
+	     slot += sizeof(entry)) {
+		char *copy = entry ? read_remote_string(&space, entry) : NULL;
 
 		g_ptr_array_add(entries, copy);
 		if (!copy)

@@ -11,9 +11,8 @@
 #define TRAP_HWBKPT 4
 #endif
 
-/* A call makes two stops. Arming is tried after the first number of them, then at each double. */
-#define FIRST_TRY 64U
-#define STOP_LIMIT 32768U
+/* Two for each system call. After that a program runs at full speed, unwatched. */
+#define STOP_LIMIT 40000U
 
 #define DEBUG_CONTROL 7
 
@@ -29,37 +28,32 @@ bool exec_watch_wants_system_calls(const struct exec_watch *watch)
 	return watch->stops < STOP_LIMIT;
 }
 
-enum exec_watch_news exec_watch_take_system_call(struct exec_watch *watch, pid_t thread)
+bool exec_watch_take_system_call(struct exec_watch *watch, pid_t thread)
 {
 	struct user_regs_struct registers;
-	unsigned int stops = ++watch->stops;
 
-	if (stops >= FIRST_TRY && (stops & (stops - 1)) == 0)
-		return WATCH_MAY_ARM;
-	return ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0 &&
-			       (long long)registers.rax == -ENOSYS &&
-			       (registers.orig_rax == SYS_execve ||
-				registers.orig_rax == SYS_execveat)
-		       ? WATCH_EXEC
-		       : WATCH_NOTHING;
+	return ++watch->stops == STOP_LIMIT ||
+	       (ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0 &&
+		(long long)registers.rax == -ENOSYS &&
+		(registers.orig_rax == SYS_execve || registers.orig_rax == SYS_execveat));
 }
 
 void exec_watch_arm(struct exec_watch *watch, pid_t thread, const struct patient *look)
 {
+	const uintptr_t hook_alone[EXEC_FUNCTIONS] = { look->loader_hook };
+	const uintptr_t *wanted = look->exec_functions[0] ? look->exec_functions : hook_alone;
 	uintptr_t control = 0;
 
-	if (!look->exec_functions[0])
+	if (!wanted[0] || wanted[0] == watch->breakpoints[0])
 		return;
 	for (size_t i = 0; i < EXEC_FUNCTIONS; i++) {
-		if (!debug_register_set(thread, i, look->exec_functions[i]))
-			return;
-		/* Its local enable bit. The other fields, left zero, ask for a stop on execution.
-		 */
-		control |= (uintptr_t)(look->exec_functions[i] != 0) << 2 * i;
+		/* Its enable bit. The other fields, left zero, ask for a stop on execution. */
+		if (wanted[i] && debug_register_set(thread, i, wanted[i]))
+			control |= (uintptr_t)1 << 2 * i;
 	}
-	if (!debug_register_set(thread, DEBUG_CONTROL, control))
+	if (!(control & 1) || !debug_register_set(thread, DEBUG_CONTROL, control))
 		return;
-	memcpy(watch->breakpoints, look->exec_functions, sizeof(watch->breakpoints));
+	memcpy(watch->breakpoints, wanted, sizeof(watch->breakpoints));
 	watch->stops = STOP_LIMIT;
 }
 

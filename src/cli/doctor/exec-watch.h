@@ -1,7 +1,8 @@
 /*
  * Stops a traced process just before it calls exec, for which the kernel has no stop of its own.
- * At first that takes a stop at each system call. Once libc is there, hardware breakpoints on its
- * exec functions do it at no cost. A seccomp filter would outlive us, and break exec in any daemon.
+ * Hardware breakpoints on libc's exec functions do that at no cost; until libc is there, one on the
+ * loader's hook for debuggers shows when it comes. Where neither can be set, it takes a stop at
+ * each system call. A seccomp filter would outlive us, and break exec in any daemon.
  *
  * Only the first thread is watched: an exec on another makes that one exit, which is a stop.
  */
@@ -15,17 +16,13 @@ struct exec_watch {
 	uintptr_t breakpoints[EXEC_FUNCTIONS]; /* the first is 0 unless they are set */
 };
 
-enum exec_watch_news {
-	WATCH_NOTHING,
-	WATCH_EXEC,    /* it is about to */
-	WATCH_MAY_ARM, /* time to look at the process, and try exec_watch_arm() */
-};
+/* Sets the breakpoints that suit the process as it is now, if it can. */
+void exec_watch_arm(struct exec_watch *watch, pid_t thread, const struct patient *look);
 
 bool exec_watch_wants_system_calls(const struct exec_watch *watch);
-enum exec_watch_news exec_watch_take_system_call(struct exec_watch *watch, pid_t thread);
 
-/* Does nothing if the process has no libc yet, or the machine no breakpoints to spare. */
-void exec_watch_arm(struct exec_watch *watch, pid_t thread, const struct patient *look);
+/* Returns whether to look now: it is about to exec, or is watched no further. */
+bool exec_watch_take_system_call(struct exec_watch *watch, pid_t thread);
 
 /* For a stop with SIGTRAP: whether that signal is ours. */
 bool exec_watch_is_hit(const struct exec_watch *watch, pid_t thread);

@@ -68,6 +68,8 @@ static void note_export(struct library *library, const struct elf_symbol *symbol
 		library->shim = SHIM_OURS;
 	else if (streq(symbol->name, REGISTER_SYMBOL) && !library->shim)
 		library->shim = SHIM_AMD;
+	else if (streq(symbol->name, "_dl_debug_state"))
+		library->loader_hook_offset = offset;
 	else if (streq(symbol->name, "__environ"))
 		library->environ_offset = offset;
 }

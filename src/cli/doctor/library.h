@@ -46,6 +46,7 @@ struct library {
 	/* From its first byte in memory; 0 unless it defines them. */
 	uint64_t environ_offset;
 	uint64_t sdk_entry_offset;
+	uint64_t loader_hook_offset;
 	uint64_t exec_offsets[EXEC_FUNCTIONS];
 };
 

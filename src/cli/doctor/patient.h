@@ -53,6 +53,7 @@ typedef struct patient {
 	GPtrArray *given;     /* those that the user has named as files */
 	GPtrArray *shims;
 	GPtrArray *images;
+	uintptr_t loader_hook; /* called around each change to its libraries; or 0 */
 	uintptr_t exec_functions[EXEC_FUNCTIONS]; /* in its libc; 0 for one that it lacks */
 	GPtrArray *journal;                       /* struct reason, from each copy of our shim */
 	guint inherited_reasons;  /* how many of them are its parent's, from before a fork */

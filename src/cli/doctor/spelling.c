@@ -57,7 +57,7 @@ static int variable_distance(const char *name, const char *right)
 	return MIN(distance(name, right), distance(rest, right_rest));
 }
 
-const char *spelling_of_variable(const char *name)
+static const char *nearest_variable(const char *name)
 {
 	const char *best = NULL;
 	int least = 4;
@@ -73,6 +73,19 @@ const char *spelling_of_variable(const char *name)
 		}
 	}
 	return best;
+}
+
+/* Each of a command's processes brings the same names. */
+const char *spelling_of_variable(const char *name)
+{
+	static GHashTable *known;
+	void *right;
+
+	if (!known)
+		known = g_hash_table_new(g_str_hash, g_str_equal);
+	if (!g_hash_table_lookup_extended(known, name, NULL, &right))
+		g_hash_table_insert(known, g_strdup(name), right = (void *)nearest_variable(name));
+	return right;
 }
 
 static bool exists(const char *path)
