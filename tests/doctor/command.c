@@ -287,6 +287,16 @@ static void leaves_no_breakpoint_in_a_daemon(UNUSED void **state)
 	assert_string_equal(must_run("echo >go; cat done").out, "alive\n");
 }
 
+static void sees_an_exec_without_breakpoints(UNUSED void **state)
+{
+	struct outcome outcome =
+		run("\"$FIXTURES/deny\" breakpoints " DOCTOR "-- " TRACEABLE PATHS PLAYER
+		    "'" REGISTER_HIP ";local ./exec'");
+
+	assert_contains(outcome.err, "replaced itself by exec");
+	assert_contains(outcome.err, ": registered (hip)");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -312,6 +322,7 @@ int main(int argc, char **argv)
 		CASE(lets_a_daemon_go_unharmed),
 		CASE(says_what_is_missing_without_ptrace),
 		CASE(leaves_no_breakpoint_in_a_daemon),
+		CASE(sees_an_exec_without_breakpoints),
 	};
 
 	return RUN_TESTS(tests, argc, argv);
