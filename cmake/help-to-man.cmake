@@ -25,11 +25,17 @@ string(REGEX REPLACE "\n  (-[^ \n]*( -[^ \n]*)?)  +" "\n.TP\n.B \\1\n" body "${b
 if(body MATCHES "COMMANDS")
   string(REGEX REPLACE "\n  ([a-z]+)  +" "\n.TP\n.BR ${name}-\\1 (1)\n" body "${body}")
 endif()
+# GLib prints the description after the options.
+string(REGEX REPLACE "^(.*[^\n])\n\n+([A-Z].*)(\n.SH EXAMPLES)" "\n.SH DESCRIPTION\n\\2\\1\\3" body "${body}")
 string(REGEX REPLACE "\n\n+\\." "\n." body "${body}")
 string(REGEX REPLACE "\n\n+" "\n.PP\n" body "${body}")
 
 set(page ".TH ${title} 1 \"\" \"rocreg ${VERSION}\"\n.SH NAME\n${name} - ${summary}\n")
 string(APPEND page ".SH SYNOPSIS\n${usage}${body}")
-string(APPEND page ".SH SEE ALSO\n.BR rocreg (1),\n.BR rocprofiler-register (7)\n")
+string(APPEND page ".SH SEE ALSO\n")
+if(NOT name STREQUAL rocreg)
+  string(APPEND page ".BR rocreg (1),\n")
+endif()
+string(APPEND page ".BR rocprofiler-register (7)\n")
 string(REPLACE "-" "\\-" page "${page}")
 file(WRITE ${PAGE} "${page}")

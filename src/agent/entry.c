@@ -8,10 +8,20 @@
 #include <rocprofiler-register/tool-protocol.h>
 
 #include "agent/imports.h"
+#include "agent/place.h"
 #include "agent/session.h"
 #include "base/macro.h"
 #include "base/objects.h"
 #include "base/rank.h"
+
+/* Nodes that are set up alike can have the same place, so a rank is always taken to be away. */
+static bool is_away_from_rocreg(void)
+{
+	const char *place = secure_getenv(ENV_RECORDING_PLACE);
+
+	return rank_from_environment() >= 0 ||
+	       (place && !streq(place, place_of_recording(session_folder()).text));
+}
 
 static void start_if_preloaded(void)
 {
@@ -23,9 +33,9 @@ static void start_if_preloaded(void)
 	if (!session_flag(ENV_PRELOADED))
 		return;
 
-	/* A missing folder is no news to a daemon's child, but is to a rank on another node. */
+	/* A missing folder is no news to a daemon's child that has outlived rocreg. */
 	int error = -session_start(true);
-	if (error && (error != ENOENT || rank_from_environment() >= 0))
+	if (error && (error != ENOENT || is_away_from_rocreg()))
 		dprintf(STDERR_FILENO, "rocreg: %s (%d) is not recorded: %s: %s\n",
 			program_invocation_short_name, getpid(), session_folder(), strerror(error));
 }

@@ -144,7 +144,8 @@ enum record_type {
 };
 
 /* The agent's settings. */
-#define ENV_RECORDING "ROCREG_RECORDING" /* the folder */
+#define ENV_RECORDING "ROCREG_RECORDING"             /* the folder */
+#define ENV_RECORDING_PLACE "ROCREG_RECORDING_PLACE" /* see agent/place.h */
 #define ENV_MODE "ROCREG_MODE"
 #define ENV_PRELOADED "ROCREG_PRELOADED" /* true: start on being loaded, without an attach */
 #define ENV_TRACE_RUNTIMES "ROCREG_TRACE_RUNTIMES" /* these three: comma-separated globs */

@@ -1,7 +1,7 @@
 add_library(rocreg-attach STATIC
-  assess.c attachment.c borrow.c connect.c group.c request.c safe-point.c)
+  assess.c attachment.c borrow.c connect.c group.c request.c safe-point.c signal-frames.c)
 target_compile_options(rocreg-attach PRIVATE -fvisibility=hidden)
-target_link_libraries(rocreg-attach PUBLIC rocreg-proc)
+target_link_libraries(rocreg-attach PUBLIC rocreg-proc rocreg-unwind)
 
 # Numbered as AMD's is: by an SDK that has this API, which the soname and users test for.
 set(rocattach_major 1)

@@ -25,10 +25,9 @@ bool attach_fail_for_rights(const struct attach_target *target, GError **error)
 	g_autofree char *yama = NULL;
 
 	if (belongs_to_another(target))
-		return attach_fail(
-			error, FORBIDDEN,
-			"process %d belongs to another user; attach as user %u, or as root",
-			target->pid, target->status.uid);
+		return attach_fail(error, FORBIDDEN, "process %d belongs to user %u; attach as %s",
+				   target->pid, target->status.uid,
+				   target->status.uid ? "that user, or as root" : "root");
 	if (g_file_get_contents("/proc/sys/kernel/yama/ptrace_scope", &yama, NULL, NULL) &&
 	    yama[0] != '0')
 		return attach_fail(

@@ -9,6 +9,7 @@
 #include <sys/user.h>
 
 #include "attach/safe-point.h"
+#include "attach/signal-frames.h"
 #include "base/borrow.h"
 #include "base/remote.h"
 
@@ -134,7 +135,7 @@ static long judge(const struct attach_target *target, int thread,
 	}
 	if (!still_has_shim(target, thread))
 		return -1;
-	if (stack_has_unsafe_handler(target, thread, registers->rsp))
+	if (is_in_unsafe_handler(target, thread, registers))
 		return was_cut ? flags | BORROW_NO_WORKER : -1;
 	return flags;
 }

@@ -1,17 +1,12 @@
 #include "attach/safe-point.h"
 
-#include <errno.h>
 #include <linux/futex.h>
 #include <linux/major.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
-#include <sys/ucontext.h>
 #include <unistd.h>
-
-#include "base/macro.h"
-#include "base/remote.h"
 
 #ifndef SYS_epoll_pwait2
 #define SYS_epoll_pwait2 441
@@ -130,8 +125,7 @@ static bool has_robust_list(int thread)
 	return syscall(SYS_get_robust_list, thread, &head, &size) == 0 && head;
 }
 
-/* glibc gives each of its threads such a list. One from a bare clone has no libc state of its own.
- */
+/* glibc gives each of its threads such a list. One from a bare clone has no state in libc. */
 static bool is_unknown_to_libc(const struct attach_target *target, int thread)
 {
 	return !has_robust_list(thread) && has_robust_list(target->thread);
@@ -160,53 +154,6 @@ bool code_is_safe(const struct attach_target *target, uintptr_t address)
 	for (guint i = 0; i < target->safe_code->len; i++) {
 		if (range_contains(g_array_index(target->safe_code, struct address_range, i),
 				   (const void *)address))
-			return true;
-	}
-	return false;
-}
-
-/* The kernel's frame starts with a return address, then flags of 3 or 7 and a null link. */
-static bool is_signal_frame(int thread, const uint64_t *words)
-{
-	static const unsigned char sigreturn[] = { 0x48, 0xc7, 0xc0, SYS_rt_sigreturn, 0, 0,
-						   0,    0x0f, 0x05 };
-	unsigned char code[sizeof(sigreturn)];
-
-	return (words[1] | 5) == 7 && words[2] == 0 &&
-	       remote_read(thread, (const void *)words[0], code, sizeof(code)) == 0 &&
-	       memcmp(code, sigreturn, sizeof(code)) == 0;
-}
-
-/* Old frames linger on a stack, but most tell of places where the thread was safe anyway. */
-static bool interrupted_unsafe_code(const struct attach_target *target, const ucontext_t *context)
-{
-	const greg_t *registers = context->uc_mcontext.gregs;
-	/* The syscall instruction leaves the address after it in rcx. */
-	const bool was_asleep =
-		registers[REG_RCX] == registers[REG_RIP] + 2 ||
-		(registers[REG_RCX] == registers[REG_RIP] && registers[REG_RAX] == -EINTR);
-
-	return !was_asleep && !code_is_safe(target, registers[REG_RIP]);
-}
-
-bool stack_has_unsafe_handler(const struct attach_target *target, int thread, uintptr_t stack)
-{
-	enum {
-		PAGE = 4096,
-		PAGES = 16,
-		WORDS = PAGE / sizeof(uint64_t),
-		FRAME_WORDS = 32
-	};
-	const uint64_t *first_page = (const uint64_t *)(stack - stack % PAGE);
-	uint64_t words[PAGES * WORDS];
-	size_t count = 0;
-
-	while (count < ARRAY_SIZE(words) &&
-	       remote_read(thread, first_page + count, words + count, PAGE) == 0)
-		count += WORDS;
-	for (size_t i = stack % PAGE / sizeof(uint64_t); i + FRAME_WORDS < count; i++) {
-		if (is_signal_frame(thread, words + i) &&
-		    interrupted_unsafe_code(target, (const ucontext_t *)(words + i + 1)))
 			return true;
 	}
 	return false;

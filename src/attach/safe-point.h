@@ -26,6 +26,3 @@ enum thread_fitness thread_fitness(const struct attach_target *target, int threa
 bool caller_is_safe(const struct attach_target *target, uintptr_t address);
 
 bool code_is_safe(const struct attach_target *target, uintptr_t address);
-
-/* Whether the thread is in a signal handler that has interrupted unsafe code, such as malloc. */
-bool stack_has_unsafe_handler(const struct attach_target *target, int thread, uintptr_t stack);

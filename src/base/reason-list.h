@@ -31,7 +31,7 @@ X(TOOL_STARTED, INFO, "tool %1 runs on the built-in host with priority %n") \
 X(TOOL_FINALIZED, INFO, "tool %1 is finalised") \
 X(CANDIDATE_FAILED, TRACE, "looking for %1: %2: %3") \
 X(OVERRIDE_FAILED, WARNING, "%1=%2 is not usable: %3") \
-X(LIBRARY_FOUND, INFO, "%1 is %2, found %3") \
+X(LIBRARY_FOUND, INFO, "%1 is %2 (found %3)") \
 X(SDK_WANTED, INFO, "the SDK is wanted because of %1, %2") \
 X(SDK_STARTED, INFO, "tables go to the SDK in %1") \
 X(SDK_MISSING, INFO, "librocprofiler-sdk is not found, so tools run on the built-in host") \

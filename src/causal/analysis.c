@@ -253,6 +253,20 @@ static void explain_doubts(struct analysis *analysis, const GPtrArray *runs)
 			"the profile is noisy: the run was too short for so many candidates and speed-ups; repeat it (runs add up), or narrow --function and --speedups");
 }
 
+static void explain_pooling(struct analysis *analysis, const GPtrArray *runs)
+{
+	const char *first = results_other_command(runs, NULL);
+	const char *second = results_other_command(runs, first);
+
+	if (!second)
+		return;
+
+	g_autofree char *note = g_strdup_printf(
+		"the curves pool runs of different commands, such as \"%s\" and \"%s\"", first,
+		second);
+	note_add(analysis, intern(note));
+}
+
 static void notes_collect(struct analysis *analysis, const GPtrArray *runs, guint left_out)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -272,6 +286,7 @@ static void notes_collect(struct analysis *analysis, const GPtrArray *runs, guin
 		}
 	}
 	explain_doubts(analysis, runs);
+	explain_pooling(analysis, runs);
 	if (left_out > 0)
 		note_add(analysis, intern(changed));
 }

@@ -1,7 +1,5 @@
 #include "causal/explain.h"
 
-#include <math.h>
-
 #include "causal/disturbance.h"
 #include "report/text.h"
 
@@ -118,19 +116,16 @@ static bool explain_candidates(const struct conductor *conductor, uint64_t visit
 	if (run->notes->len == 0)
 		run_add_note(
 			run,
-			"no code in scope took 1%% of the time; --list shows what is left out, and why");
+			"no code in scope took 1%% of the time; --list shows what is left out and why, and --binary takes in the system's code");
 	return false;
 }
 
 static void explain_machine(const struct conductor *conductor)
 {
-	double waited = disturbance_mean(conductor->run);
-
-	if (waited > BUSY_SHARE)
+	if (disturbance_mean(conductor->run) > BUSY_SHARE)
 		run_add_note(
 			conductor->run,
-			"the machine was busy: threads waited for a CPU %.0f%% of the time, which distorts the predictions; give each thread an idle CPU",
-			10 * round(10 * waited));
+			"the machine was busy: threads often waited for a CPU, which distorts the predictions; give each thread an idle CPU");
 	if (LOAD(conductor->board->timer_used))
 		run_add_note(
 			conductor->run,

@@ -57,6 +57,17 @@ void results_absorb(GPtrArray *profile, GPtrArray *more)
 	}
 }
 
+const char *results_other_command(const GPtrArray *profile, const char *command)
+{
+	for (guint i = 0; i < profile->len; i++) {
+		const struct run *run = profile->pdata[i];
+
+		if (run->experiments->len > 0 && *run->command && run->command != command)
+			return run->command;
+	}
+	return NULL;
+}
+
 struct run *results_add_run(GPtrArray *profile)
 {
 	struct run *run = g_new0(struct run, 1);

@@ -49,6 +49,9 @@ GPtrArray *results_new(void);
 /* Takes over the runs of `more`, apart from those that are there already. */
 void results_absorb(GPtrArray *profile, GPtrArray *more);
 
+/* Of the runs with experiments, the first command that is known and is not `command`; or null. */
+const char *results_other_command(const GPtrArray *profile, const char *command);
+
 struct run *results_add_run(GPtrArray *profile);
 
 /* The result is good until the next one is added. */

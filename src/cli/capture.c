@@ -1,5 +1,6 @@
 #include "cli/capture.h"
 
+#include "agent/place.h"
 #include "cli/attached.h"
 #include "cli/command.h"
 #include "cli/output-name.h"
@@ -25,7 +26,11 @@ static bool prepare_launch(struct capture *capture, char **command, GError **err
 		return false;
 	capture_set(capture, ENV_PRELOADED, "1");
 	capture->recording = recording_create(error);
-	return capture->recording != NULL;
+	if (!capture->recording)
+		return false;
+	capture_set(capture, ENV_RECORDING_PLACE,
+		    place_of_recording(recording_location(capture->recording)).text);
+	return true;
 }
 
 static bool prepare_attach(struct capture *capture, GError **error)

@@ -189,20 +189,31 @@ static void result_save(const struct causal_options *options, GPtrArray *result,
 }
 
 /* Better now than after an hour of experiments. */
-static bool output_can_be_added_to(const struct causal_options *options, GError **error)
+static bool output_can_be_added_to(const struct causal_options *options, const char *command,
+				   GError **error)
 {
 	g_autofree char *path = output_name_expand(options->output, 0, -1);
 	g_autoptr(GPtrArray) profile = results_new();
 
-	return earlier_runs_load(options, profile, path, error);
+	if (!earlier_runs_load(options, profile, path, error))
+		return false;
+
+	const char *other =
+		options->is_default_output ? results_other_command(profile, command) : NULL;
+	return !other ||
+	       error_set_status(
+		       error, STATUS_USAGE,
+		       "%s holds runs of another command, \"%s\": name a new file with -o, drop those with --reset, or pool both with -o %s",
+		       path, other, path);
 }
 
 int causal_record(const struct causal_options *options, char **command, GError **error)
 {
+	g_autofree char *line = g_strjoinv(" ", command);
 	g_autoptr(capture_t) capture = NULL;
 	g_autoptr(board_t) board = NULL;
 
-	if (!output_can_be_added_to(options, error) ||
+	if (!output_can_be_added_to(options, results_string(line), error) ||
 	    !(capture = capture_new("causal", command, error)) ||
 	    !(board = board_create(recording_folder(capture->recording), error)))
 		return 0;
@@ -212,7 +223,6 @@ int causal_record(const struct causal_options *options, char **command, GError *
 	g_autoptr(GPtrArray) result = results_new();
 	g_autoptr(survey_t) survey = survey_new(board, &options->scope);
 	g_autoptr(plan_t) plan = plan_new(options->speedups, options->seed);
-	g_autofree char *line = g_strjoinv(" ", command);
 	struct run *run = results_add_run(result);
 	struct recorder recorder = {
 		.options = options,

@@ -77,7 +77,8 @@ static bool options_complete(GError **error)
 {
 	const char *speedups = options.end_to_end ? DEFAULT_END_TO_END_SPEEDUPS : DEFAULT_SPEEDUPS;
 
-	if (!options.output)
+	options.is_default_output = !options.output;
+	if (options.is_default_output)
 		options.output = g_strdup("causal.html");
 	options.seed = g_random_int_range(0, G_MAXINT32);
 	list_tidy(&options.points);

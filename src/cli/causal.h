@@ -15,6 +15,7 @@ struct causal_options {
 	char *plan;
 
 	/* These follow from the above. */
+	bool is_default_output;
 	guint32 runs, frequency, seed;
 	GArray *speedups;
 	struct timing timing;

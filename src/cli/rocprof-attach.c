@@ -74,9 +74,10 @@ int main(int argc, char **argv)
 	setlocale(LC_CTYPE, "");
 	g_option_context_set_summary(context, "Run a tool in a process that is running already");
 	g_option_context_set_description(
-		context, "Examples:\n"
-			 "  rocprof-attach -p 1234 -t ./libmy-tool.so -d 2500\n"
-			 "  ROCPROF_ATTACH_PID=1234 rocprof-attach --attach-children false\n");
+		context,
+		"The default tool is " ATTACH_DEFAULT_TOOL ", which is rocprofv3's.\n\nExamples:\n"
+		"  rocprof-attach -p 1234 -t ./libmy-tool.so -d 2500\n"
+		"  ROCPROF_ATTACH_PID=1234 rocprof-attach --attach-children false\n");
 	g_option_context_add_main_entries(context, options, NULL);
 	if (g_option_context_parse(context, &argc, &argv, &error) &&
 	    (argc == 1 || error_set(&error, "\"%s\" is no option; see --help", argv[1])) &&

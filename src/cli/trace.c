@@ -57,8 +57,11 @@ static void explain_empty_trace(const struct capture *capture)
 		    setting_name(SETTING_ENABLED));
 	else if (header->runtimes > 0)
 		say("the trace is empty: a runtime was loaded, but never called");
+	else if (settings_flag(&settings, SETTING_SECURE, false))
+		say("the trace is empty: no runtime registered, or %s refused it; rocreg doctor -- CMD tells which",
+		    setting_name(SETTING_SECURE));
 	else
-		say("the trace is empty: no runtime was used; rocreg doctor -- CMD can tell why");
+		say("the trace is empty: no runtime registered, unless in a process that had lost LD_PRELOAD; rocreg doctor -- CMD tells more");
 }
 
 static void report(struct capture *capture, const char *pattern, GError **error)

@@ -260,6 +260,9 @@ static void thread_finish(struct conversion *conversion, struct thread_state *st
 		while (g_hash_table_iter_next(&sleeps, &sleep, NULL))
 			add_sleep(conversion, state, sleep);
 	}
+	/* The thread that attached us is none of the program's. */
+	if (state->is_left_out && !state->thread->parent)
+		state->thread->tid = 0;
 	if (conversion->source->per_thread) {
 		g_autofree char *name = g_strdup_printf("%s (%d)", root->name, state->thread->tid);
 

@@ -145,6 +145,16 @@ static void one_caller_holds_many_targets_from_many_threads(UNUSED void **state)
 		assert_false(target_is_hooked(&targets[i]));
 }
 
+static void a_past_signal_does_not_stand_in_the_way(UNUSED void **state)
+{
+	struct target target = target_start("", "handled");
+
+	skip_if_thread_sanitized();
+	assert_string_equal(process_read_line(target.process), "handled");
+	must_run(ROCREG "attach -p %d -t only.so" BRIEFLY, target.pid);
+	target_finish(&target);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -154,6 +164,7 @@ int main(int argc, char **argv)
 		ATTACH_TEST(another_pid_namespace),
 		ATTACH_TEST(a_shim_of_another_build_whose_file_is_gone),
 		ATTACH_TEST(two_copies_of_the_shim),
+		ATTACH_TEST(a_past_signal_does_not_stand_in_the_way),
 		ATTACH_TEST(one_caller_holds_many_targets_from_many_threads),
 	};
 

@@ -227,7 +227,7 @@ static void another_users_process(UNUSED void **state)
 		target = target_start(routes[i], "commands");
 		assert_contains(
 			run(AS_NOBODY " bin/rocreg attach -p %d -t only.so", target.pid).err,
-			"belongs to another user; attach as user 0");
+			"belongs to user 0; attach as root");
 	}
 
 	/* The target does not rely on the attacher's manners. */

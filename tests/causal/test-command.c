@@ -159,6 +159,20 @@ static void many_runs_leave_no_pile_of_records(UNUSED void **state)
 	assert_lacks(outcome.out, ".stream");
 }
 
+static void other_commands_are_pooled_only_on_request(UNUSED void **state)
+{
+	const char *other = "-e -s 50 --function hipMemcpy -- " WORKLOAD "copy 2r";
+
+	must_run(CAUSAL QUICK);
+	assert_lacks(must_run(CAUSAL QUICK).err, "different commands");
+	assert_refused(run(CAUSAL "%s", other), 2, "causal.html holds runs of another command");
+	assert_int_equal(runs_in("causal.html"), 2);
+	assert_contains(must_run(CAUSAL "-o causal.html %s", other).err,
+			"pool runs of different commands");
+	must_run(CAUSAL "--reset %s", other);
+	assert_int_equal(runs_in("causal.html"), 1);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -175,6 +189,7 @@ int main(int argc, char **argv)
 		TEST(an_interrupt_ends_the_repeats_and_still_reports),
 		TEST(bad_options_are_refused_before_anything_runs),
 		TEST(many_runs_leave_no_pile_of_records),
+		TEST(other_commands_are_pooled_only_on_request),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

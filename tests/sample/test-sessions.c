@@ -231,6 +231,7 @@ static void a_running_process_is_sampled_by_its_pid(UNUSED void **state)
 	const char *stacks = sample_running(server, "--wall", ";leaf;");
 	assert_stacks(stacks, "poll", FROM_MAIN "serve;");
 	assert_int_equal(count(stacks, "^rocreg"), 0);
+	assert_lacks(must_run(SAMPLE "-d 0.1 -p %d", process_pid(server)).err, "rocreg-attach");
 	assert_lacks(read_file(text("/proc/%d/maps", process_pid(server))), "perf_event");
 	assert_string_equal(run("cat /proc/%d/timers", process_pid(server)).out, "");
 	assert_string_equal(process_finish(server).out, "poll gave 1\n");

@@ -81,7 +81,7 @@ static void the_first_place_that_has_it_wins(UNUSED void **state)
 				       HIP "register hip")
 					  .err;
 
-		assert_contains(log, text("/%s, found ", places[i]));
+		assert_contains(log, text("/%s (found ", places[i]));
 		must_run("rm %s", places[i]);
 	}
 }

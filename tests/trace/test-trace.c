@@ -1,5 +1,6 @@
 /* What a trace holds. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "trace/events.h"
 
@@ -251,7 +252,9 @@ static void a_rank_that_cannot_reach_the_recording_says_so(UNUSED void **state)
 
 static void an_empty_trace_says_why(UNUSED void **state)
 {
-	assert_contains(must_run(TRACE "true").err, "no runtime was used");
+	assert_contains(must_run(TRACE "true").err, "no runtime registered");
+	assert_contains(must_run("ROCPROFILER_REGISTER_SECURE=1 " TRACE "true").err,
+			"ROCPROFILER_REGISTER_SECURE refused it");
 	assert_int_equal(events_load("trace.json").count, 0);
 	assert_contains(must_run(TRACE CALL_TABLES).err, "never called");
 	assert_contains(must_run(TRACE "--function nothing " CALL_TABLES "malloc").err,
@@ -268,6 +271,25 @@ static void an_unknown_clock_is_refused(UNUSED void **state)
 {
 	assert_refused(run("ROCREG_CLOCK=wall " TRACE "echo ran"), 2,
 		       "ROCREG_CLOCK takes monotonic or tsc, not \"wall\"");
+}
+
+static void a_process_with_its_own_tmp_says_so(UNUSED void **state)
+{
+	const char *flags = geteuid() == 0 ? "--mount" : "--map-root-user --mount";
+
+	need(text("unshare %s true", flags));
+	assert_contains(must_run("mkdir tmp && TMPDIR=$PWD/tmp " TRACE
+				 "unshare %s sh -c 'mount -t tmpfs none tmp && exec true'",
+				 flags)
+				.err,
+			"is not recorded");
+}
+
+static void a_daemon_that_outlives_the_recording_says_nothing(UNUSED void **state)
+{
+	must_run("mkfifo go done && " TRACE
+		 "sh -c 'setsid sh -c \"cat go; env echo ran >done 2>&1\" >/dev/null 2>&1 &'");
+	assert_string_equal(must_run("echo >go; cat done").out, "ran\n");
 }
 
 int main(int argc, char **argv)
@@ -292,6 +314,8 @@ int main(int argc, char **argv)
 		TEST(a_rank_that_cannot_reach_the_recording_says_so),
 		TEST(an_empty_trace_says_why),
 		TEST(an_unknown_clock_is_refused),
+		TEST(a_process_with_its_own_tmp_says_so),
+		TEST(a_daemon_that_outlives_the_recording_says_nothing),
 	};
 
 	return RUN_TESTS(tests, argc, argv);
