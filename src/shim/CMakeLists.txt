@@ -26,15 +26,20 @@ target_link_options(rocprofiler-register PRIVATE
 # The shim's code runs once, cold, so every page that it saves is time saved. That is also why it
 # compiles the base itself.
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug" AND NOT ROCREG_SANITIZE)
-  include(CheckIPOSupported)
-  check_ipo_supported(RESULT has_lto LANGUAGES C)
-  set_target_properties(rocprofiler-register PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${has_lto})
   target_compile_options(rocprofiler-register PRIVATE -Os -ffunction-sections -fdata-sections
     -fmerge-all-constants)
   if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
     target_compile_options(rocprofiler-register PRIVATE
-      -Oz -fno-omit-frame-pointer -momit-leaf-frame-pointer -fno-jump-tables
-      $<$<BOOL:${has_lto}>:-flto=full>)
+      -Oz -fno-omit-frame-pointer -momit-leaf-frame-pointer -fno-jump-tables)
+  endif()
+
+  # Not CheckIPOSupported, which also asks for an archiver that Clang often comes without.
+  include(CheckCSourceCompiles)
+  set(CMAKE_REQUIRED_FLAGS -flto)
+  check_c_source_compiles("int main(void) { return 0; }" ROCREG_HAS_LTO)
+  if(ROCREG_HAS_LTO)
+    target_compile_options(rocprofiler-register PRIVATE -flto)
+    target_link_options(rocprofiler-register PRIVATE -flto)
   endif()
 endif()
 

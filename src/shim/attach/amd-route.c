@@ -39,14 +39,13 @@ static status_t register_attach_table(const char *name, rocprofiler_register_imp
 
 void amd_route_offer_hsa(struct entry *entry)
 {
-	struct finder_request request = {
-		.name = ATTACH_LIBRARY,
-		.symbol = "rocprofiler_attach_set_api_table",
-		.make_global = true,
-	};
+	struct finder_request request = { .make_global = true };
 	int status = 0;
 	bool found;
 
+	/* In the initialiser these would cost a copy of the whole structure in the file. */
+	request.name = ATTACH_LIBRARY;
+	request.symbol = "rocprofiler_attach_set_api_table";
 	guard_unlock();
 	found = finder_open(&request) != NULL;
 	if (found)
