@@ -104,6 +104,9 @@ int main(void)
 	measure_calls("through a table, 2 threads", "malloc 2", contenders);
 	measure_calls("through an import", "init 1", contenders);
 	measure_calls("ROCTx push or pop", "range 1", contenders);
+	g_setenv("ROCREG_CLOCK", "monotonic", TRUE);
+	measure_calls("without a time-stamp counter", "malloc 1", contenders);
+	g_unsetenv("ROCREG_CLOCK");
 
 	printf("\n10 million calls on 8 threads\n");
 	measure_report("run, and write the trace", "trace " PROBE "malloc 8 1250000");
