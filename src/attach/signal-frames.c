@@ -9,6 +9,12 @@
 #include "base/remote.h"
 #include "unwind/unwind.h"
 
+struct walk {
+	struct unwinder unwinder;
+	struct stack_frame frames[UNWIND_DEPTH_LIMIT];
+	uint8_t pages[SPACE_SLOTS][SPACE_PAGE];
+};
+
 /* The kernel's frame starts with a return address, then flags of 3 or 7 and a null link. */
 static bool is_signal_frame(int thread, const uint64_t *words)
 {
@@ -38,25 +44,28 @@ static bool interrupted_unsafe_code(const struct attach_target *target, const uc
  */
 static bool is_left_over(int thread, const struct user_regs_struct *now, uintptr_t interrupted)
 {
-	g_autofree struct unwinder *unwinder = g_new0(struct unwinder, 1);
-	g_autofree struct stack_frame *frames = g_new(struct stack_frame, UNWIND_DEPTH_LIMIT);
-	g_autofree void *pages = g_malloc_n(SPACE_SLOTS, SPACE_PAGE);
+	struct modules *modules = modules_new();
 	struct registers registers = { .known = 0 };
 	size_t depth;
 
-	unwinder->space = (struct space){ .pid = thread, .copies = pages };
-	unwinder->modules = modules_new();
-	if (!unwinder->modules)
+	if (!modules)
 		return false;
+
+	struct walk *walk = g_new0(struct walk, 1);
+	const struct stack_frame *frames = walk->frames;
+
+	walk->unwinder.modules = modules;
+	walk->unwinder.space = (struct space){ .pid = thread, .copies = walk->pages };
 	registers_set(&registers, REGISTER_PC, now->rip);
 	registers_set(&registers, REGISTER_SP, now->rsp);
 	registers_set(&registers, REGISTER_RBP, now->rbp);
 
-	bool is_gone = unwind(unwinder, registers, frames, &depth);
+	bool is_gone = unwind(&walk->unwinder, registers, walk->frames, &depth);
 	/* The callers of generated code are a guess, which may leave out a handler. */
 	for (size_t i = 0; is_gone && i < depth; i++)
 		is_gone = frames[i].address != interrupted && frames[i].module != &module_anonymous;
-	modules_free(unwinder->modules);
+	g_free(walk);
+	modules_free(modules);
 	return is_gone;
 }
 
