@@ -17,10 +17,10 @@
 /* Nodes that are set up alike can have the same place, so a rank is always taken to be away. */
 static bool is_away_from_rocreg(void)
 {
-	const char *place = secure_getenv(ENV_RECORDING_PLACE);
+	const char *theirs = secure_getenv(ENV_RECORDING_PLACE);
+	const struct place ours = place_of_recording(session_folder());
 
-	return rank_from_environment() >= 0 ||
-	       (place && !streq(place, place_of_recording(session_folder()).text));
+	return rank_from_environment() >= 0 || (theirs && *ours.text && !streq(theirs, ours.text));
 }
 
 static void start_if_preloaded(void)

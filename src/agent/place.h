@@ -14,16 +14,17 @@ struct place {
 	char text[sizeof("18446744073709551615:18446744073709551615")];
 };
 
+/* Empty if that folder is gone too. */
 static inline struct place place_of_recording(const char *folder)
 {
 	const char *slash = strrchr(folder, '/');
-	struct stat status = { 0 };
+	struct stat status;
 	char parent[PATH_MAX];
-	struct place place;
+	struct place place = { "" };
 
 	snprintf(parent, sizeof(parent), "%.*s", slash ? (int)(slash - folder) + 1 : 0, folder);
-	stat(parent, &status);
-	snprintf(place.text, sizeof(place.text), "%ju:%ju", (uintmax_t)status.st_dev,
-		 (uintmax_t)status.st_ino);
+	if (stat(parent, &status) == 0)
+		snprintf(place.text, sizeof(place.text), "%ju:%ju", (uintmax_t)status.st_dev,
+			 (uintmax_t)status.st_ino);
 	return place;
 }

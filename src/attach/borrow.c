@@ -12,13 +12,7 @@
 #include "attach/signal-frames.h"
 #include "base/borrow.h"
 #include "base/remote.h"
-
-/* What an interrupted call returns inside the kernel (include/linux/errno.h). */
-enum {
-	ERESTARTSYS = 512,
-	ERESTARTNOHAND = 514,
-	ERESTART_RESTARTBLOCK = 516
-};
+#include "proc/stopped-call.h"
 
 enum {
 	PATIENCE_US = 2 * G_USEC_PER_SEC,
@@ -72,24 +66,6 @@ static struct syscall syscall_of(const struct user_regs_struct *registers)
 	return (struct syscall){ (long)registers->orig_rax,
 				 { registers->rdi, registers->rsi, registers->rdx, registers->r10,
 				   registers->r8, registers->r9 } };
-}
-
-static bool is_in_syscall(const struct user_regs_struct *registers)
-{
-	return (long)registers->orig_rax >= 0;
-}
-
-/*
- * epoll_wait and a few others fail after any stop. With this result the kernel restarts them too,
- * unless a signal handler runs. A close has done its work whatever it says.
- */
-static bool undo_spurious_eintr(struct user_regs_struct *registers)
-{
-	if (!is_in_syscall(registers) || (long)registers->rax != -EINTR ||
-	    registers->orig_rax == SYS_close)
-		return false;
-	registers->rax = -ERESTARTNOHAND;
-	return true;
 }
 
 static bool is_safe_in_syscall(const struct attach_target *target,

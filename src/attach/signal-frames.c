@@ -52,7 +52,6 @@ static bool is_left_over(int thread, const struct user_regs_struct *now, uintptr
 		return false;
 
 	struct walk *walk = g_new0(struct walk, 1);
-	const struct stack_frame *frames = walk->frames;
 
 	walk->unwinder.modules = modules;
 	walk->unwinder.space = (struct space){ .pid = thread, .copies = walk->pages };
@@ -60,10 +59,12 @@ static bool is_left_over(int thread, const struct user_regs_struct *now, uintptr
 	registers_set(&registers, REGISTER_SP, now->rsp);
 	registers_set(&registers, REGISTER_RBP, now->rbp);
 
-	bool is_gone = unwind(&walk->unwinder, registers, walk->frames, &depth);
-	/* The callers of generated code are a guess, which may leave out a handler. */
+	/* A guess can step over a handler. */
+	bool is_gone = unwind(&walk->unwinder, registers, walk->frames, &depth) &&
+		       !walk->unwinder.has_guessed;
+
 	for (size_t i = 0; is_gone && i < depth; i++)
-		is_gone = frames[i].address != interrupted && frames[i].module != &module_anonymous;
+		is_gone = walk->frames[i].address != interrupted;
 	g_free(walk);
 	modules_free(modules);
 	return is_gone;

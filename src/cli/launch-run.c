@@ -202,6 +202,15 @@ bool launch_interrupted(void)
 	return interrupted || !sigisemptyset(&pending);
 }
 
+bool launch_await_interrupt(long nanoseconds)
+{
+	bool has_come =
+		sigtimedwait(&stopping, NULL, &(struct timespec){ .tv_nsec = nanoseconds }) > 0;
+
+	interrupted |= has_come;
+	return has_come;
+}
+
 int launch_exit_status(int status)
 {
 	sigset_t only;

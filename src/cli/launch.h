@@ -44,5 +44,8 @@ bool launch_run(struct launch *launch, int *status, GError **error);
 /* Whether the user has asked to stop, by Ctrl-C or the like, since the first launch_run(). */
 bool launch_interrupted(void);
 
+/* Sleeps for under a second. Returns whether the user has asked to stop anew. */
+bool launch_await_interrupt(long nanoseconds);
+
 /* For main: if `status` stands for the signal that killed the last command, dies of it too. */
 int launch_exit_status(int status);

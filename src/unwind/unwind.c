@@ -110,6 +110,7 @@ bool unwind(struct unwinder *unwinder, struct registers registers, struct stack_
 	enum step step = STEP_CALLER;
 	bool interrupted = true; /* as opposed to waiting for a call to return */
 
+	unwinder->has_guessed = false;
 	space_forget(&unwinder->space);
 	for (size_t i = 0; i < UNWIND_CHECKED_SLOTS; i++)
 		unwinder->checked[i] = NULL;
@@ -123,6 +124,7 @@ bool unwind(struct unwinder *unwinder, struct registers registers, struct stack_
 			(struct stack_frame){ address, site ? site->module : &module_anonymous };
 		step = has_row ? step_by_row(&unwinder->space, site, &registers)
 			       : step_by_guess(&unwinder->space, interrupted, &registers);
+		unwinder->has_guessed |= !has_row;
 		interrupted = has_row && site->row.is_signal_frame;
 	}
 	unwinder->stack_size = registers.value[REGISTER_SP] - top;

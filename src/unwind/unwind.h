@@ -22,6 +22,7 @@ struct unwinder {
 	struct modules *modules;
 	struct space space;
 	size_t stack_size; /* how much the last walk went through */
+	bool has_guessed;  /* that walk met code without call frame information */
 	/* Where searches for a module have failed, and until when that is believed. */
 	struct address_range barren[UNWIND_BARREN_LIMIT];
 	size_t barren_count;

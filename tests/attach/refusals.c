@@ -156,6 +156,16 @@ static void no_safe_point(UNUSED void **state)
 	target_finish(&handling);
 }
 
+static void a_handler_without_unwind_tables_is_no_safe_point(UNUSED void **state)
+{
+	struct target target = target_start("", "fault");
+
+	skip_if_sanitized();
+	assert_string_equal(process_read_line(target.process), "in handler");
+	assert_int_equal(attach_with(target.pid, "only.so", NULL),
+			 ROCATTACH_STATUS_ERROR_PTRACE_ERROR);
+}
+
 static const char *listener_of(int pid)
 {
 	g_auto(attach_target_t) target = { 0 };
@@ -271,6 +281,7 @@ int main(int argc, char **argv)
 		ATTACH_TEST(stopped),
 		ATTACH_TEST(stopped_while_attached),
 		ATTACH_TEST(no_safe_point),
+		ATTACH_TEST(a_handler_without_unwind_tables_is_no_safe_point),
 		ATTACH_TEST(malformed_and_oversized_requests),
 		ATTACH_TEST(another_users_process),
 		ATTACH_TEST(a_stranger_under_the_targets_name_gets_nothing),

@@ -128,6 +128,14 @@ static void openmp_regions_run_and_their_work_is_found(UNUSED void **state)
 	assert_lacks(read_file("omp.coz"), "_omp_fn");
 }
 
+static void delays_cross_pipes_where_statx_is_refused(UNUSED void **state)
+{
+	struct outcome outcome = must_run("\"$FIXTURES/deny\" statx " CAUSAL
+					  "-e -s 0 -- \"$FIXTURES/causal-accounting\" descriptors");
+
+	assert_int_equal(count_occurrences(outcome.out, "ok nobody pays twice"), 8);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -141,6 +149,7 @@ int main(int argc, char **argv)
 		TEST(a_runtime_call_counts_by_the_clock),
 		TEST(the_program_behaves_as_it_does_alone),
 		TEST(openmp_regions_run_and_their_work_is_found),
+		TEST(delays_cross_pipes_where_statx_is_refused),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

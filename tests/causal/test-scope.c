@@ -143,10 +143,10 @@ static const char *tried(const char *options)
 static void experiments_keep_to_the_scope(UNUSED void **state)
 {
 	skip_if_thread_sanitized();
-	assert_string_equal(tried("--exclude-source format.h"), "callee caller inlined other\n");
+	assert_string_equal(tried("--exclude-source clock.h"), "callee caller inlined other\n");
 	assert_string_equal(tried("--function 'call*,other' --exclude-function callee"),
 			    "caller other\n");
-	assert_string_equal(tried("--exclude-source exact.c,format.h"), "\n");
+	assert_string_equal(tried("--exclude-source exact.c,clock.h"), "\n");
 	assert_string_equal(tried("--binary libcausal-stand-in.so"), "\n");
 	assert_string_equal(tried("--lines --function caller"),
 			    text("exact.c:%d\n", line_of(EXACT_SOURCE, "the calling line")));

@@ -16,6 +16,8 @@ add_fixture_program(shim-player-unexported ../shim/fixtures/player.c fixtures/fl
 add_fixture_program(doctor-needy ../support/deny.c)
 set_target_properties(doctor-needy PROPERTIES SKIP_BUILD_RPATH ON)
 target_link_libraries(doctor-needy PRIVATE -Wl,--no-as-needed doctor-needed)
+add_fixture_library(doctor-auditor fixtures/auditor.c)
+add_fixture_program(doctor-daemon fixtures/daemon.c)
 add_fixture_program(doctor-attacher fixtures/attacher.c)
 target_link_libraries(doctor-attacher PRIVATE rocprofiler-sdk-rocattach)
 

@@ -297,6 +297,32 @@ static void sees_an_exec_without_breakpoints(UNUSED void **state)
 	assert_contains(outcome.err, ": registered (hip)");
 }
 
+static void sees_an_exec_under_an_auditor(UNUSED void **state)
+{
+	skip_if_sanitized();
+	assert_contains(run(DOCTOR
+			    "-- env LD_AUDIT=\"$FIXTURES/libdoctor-auditor.so\" " PATHS PLAYER
+			    "'" REGISTER_HIP ";local ./exec'")
+				.err,
+			": registered (hip)");
+}
+
+static void does_not_cut_a_wait_short(UNUSED void **state)
+{
+	must_run("mkfifo go done; " DOCTOR "-- \"$FIXTURES/doctor-daemon\" epoll");
+	assert_string_equal(must_run("echo >go; cat done said").out, "alive\n");
+}
+
+static void waits_for_a_daemon_that_cannot_be_stopped(UNUSED void **state)
+{
+	struct process *doctor = process_start("mkfifo go done; exec " DOCTOR
+					       "-- \"$FIXTURES/doctor-daemon\" vfork 2>&1");
+
+	assert_contains(process_read_line(doctor), "to come out of the kernel");
+	assert_string_equal(must_run("echo >go; cat done").out, "alive\n");
+	assert_int_equal(process_finish(doctor).status, 0);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -323,6 +349,9 @@ int main(int argc, char **argv)
 		CASE(says_what_is_missing_without_ptrace),
 		CASE(leaves_no_breakpoint_in_a_daemon),
 		CASE(sees_an_exec_without_breakpoints),
+		CASE(sees_an_exec_under_an_auditor),
+		CASE(does_not_cut_a_wait_short),
+		CASE(waits_for_a_daemon_that_cannot_be_stopped),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

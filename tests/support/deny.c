@@ -1,5 +1,5 @@
 /*
- * usage: deny ptrace|breakpoints|perf|timers CMD...
+ * usage: deny ptrace|breakpoints|perf|statx|timers CMD...
  * Runs a command to which the kernel refuses that, as Yama and container runtimes do.
  */
 #include <errno.h>
@@ -22,6 +22,7 @@ static const struct {
 	{ "ptrace", SYS_process_vm_readv, 0 },
 	{ "breakpoints", SYS_ptrace, PTRACE_POKEUSER },
 	{ "perf", SYS_perf_event_open, 0 },
+	{ "statx", SYS_statx, 0 },
 	{ "timers", SYS_timer_create, 0 },
 };
 

@@ -287,9 +287,10 @@ static void a_process_with_its_own_tmp_says_so(UNUSED void **state)
 
 static void a_daemon_that_outlives_the_recording_says_nothing(UNUSED void **state)
 {
-	must_run("mkfifo go done && " TRACE
-		 "sh -c 'setsid sh -c \"cat go; env echo ran >done 2>&1\" >/dev/null 2>&1 &'");
-	assert_string_equal(must_run("echo >go; cat done").out, "ran\n");
+	must_run(
+		"mkdir tmp && mkfifo go done && TMPDIR=$PWD/tmp " TRACE
+		"sh -c 'setsid sh -c \"cat go; (env echo ran; rmdir tmp; env echo on) >done 2>&1\" >/dev/null 2>&1 &'");
+	assert_string_equal(must_run("echo >go; cat done").out, "ran\non\n");
 }
 
 int main(int argc, char **argv)

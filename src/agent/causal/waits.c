@@ -147,13 +147,15 @@ static enum channel channel_of(int fd)
 	int saved_errno = errno;
 	struct statx file;
 	/* fstat would ask a network file system's server. */
-	bool is_open = syscall(SYS_statx, fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
-			       STATX_TYPE | STATX_INO, &file) == 0;
+	bool is_known = syscall(SYS_statx, fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+				STATX_TYPE | STATX_INO, &file) == 0;
+	bool is_open = fd >= 0 && (is_known || errno != EBADF);
 
 	errno = saved_errno;
-	if (!is_open || fd < 0)
+	if (!is_open)
 		return CHANNEL_NONE;
-	if (S_ISSOCK(file.stx_mode))
+	/* Where a container refuses statx, all descriptors share a channel, as sockets do. */
+	if (!is_known || S_ISSOCK(file.stx_mode))
 		return CHANNEL_SOCKET;
 	if (S_ISFIFO(file.stx_mode))
 		return CHANNEL_FIRST_PIPE + (int)(file.stx_ino % CHANNELS_OF_A_KIND);

@@ -7,11 +7,13 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
+#include "cli/command.h"
 #include "cli/doctor/diagnosis.h"
 #include "cli/doctor/examine.h"
 #include "cli/doctor/exec-watch.h"
 #include "cli/launch.h"
 #include "proc/proc.h"
+#include "proc/stopped-call.h"
 
 #define OPTIONS                                                                                \
 	(PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC | \
@@ -19,7 +21,8 @@
 #define SYSCALL_STOP (SIGTRAP | 0x80)
 
 #define RELEASE_PATIENCE_US (2 * G_TIME_SPAN_SECOND)
-#define RELEASE_POLL_US 200
+#define RELEASE_POLL_NS 200000
+#define RELEASE_SLOW_POLL_NS 10000000
 
 /* One process, across its execs. */
 struct tracee {
@@ -157,6 +160,16 @@ static void on_thread_exit(struct tracee *tracee, pid_t thread)
 		diagnose(tracee->last_look);
 }
 
+/* A traced thread is woken even by a signal that it ignores, and by our request to stop. */
+static void resume_wait(pid_t thread)
+{
+	struct user_regs_struct registers;
+
+	if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0 &&
+	    undo_spurious_eintr(&registers))
+		ptrace(PTRACE_SETREGS, thread, NULL, &registers);
+}
+
 static void on_stop(struct follower *follower, pid_t thread, int status)
 {
 	struct tracee *tracee = thread_get(follower, thread);
@@ -181,6 +194,8 @@ static void on_stop(struct follower *follower, pid_t thread, int status)
 		tracee_look_and_watch(follower, tracee);
 	else if (!event && !is_call)
 		signal = WSTOPSIG(status);
+	if (signal || (event == PTRACE_EVENT_STOP && follower->is_releasing))
+		resume_wait(thread);
 	ptrace(is_watched && exec_watch_wants_system_calls(&tracee->watch) ? PTRACE_SYSCALL
 									   : PTRACE_CONT,
 	       thread, NULL, (void *)signal);
@@ -246,16 +261,18 @@ static void on_tick(void *data)
 	}
 }
 
-static bool interrupt_armed(struct follower *follower)
+/* Returns one of them, or 0. */
+static pid_t interrupt_armed(struct follower *follower)
 {
 	GHashTableIter iterator;
 	struct tracee *tracee;
-	bool any = false;
+	pid_t any = 0;
 
 	g_hash_table_iter_init(&iterator, follower->processes);
 	while (g_hash_table_iter_next(&iterator, NULL, (void **)&tracee)) {
-		if (exec_watch_is_armed(&tracee->watch))
-			any |= ptrace(PTRACE_INTERRUPT, tracee->pid, NULL, NULL) == 0;
+		if (exec_watch_is_armed(&tracee->watch) &&
+		    ptrace(PTRACE_INTERRUPT, tracee->pid, NULL, NULL) == 0)
+			any = tracee->pid;
 	}
 	return any;
 }
@@ -263,14 +280,22 @@ static bool interrupt_armed(struct follower *follower)
 /* Takes our breakpoints out of those that still run. The kernel lets go of them when we exit. */
 static void release_the_rest(struct follower *follower)
 {
-	const gint64 deadline = g_get_monotonic_time() + RELEASE_PATIENCE_US;
+	const gint64 patient_until = g_get_monotonic_time() + RELEASE_PATIENCE_US;
+	bool has_told = false;
 	int status;
 
 	follower->is_releasing = true;
-	while (interrupt_armed(follower) && g_get_monotonic_time() < deadline) {
-		g_usleep(RELEASE_POLL_US);
-		for (pid_t pid; g_get_monotonic_time() < deadline &&
-				(pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;)
+	for (pid_t pid; (pid = interrupt_armed(follower));) {
+		if (!has_told && g_get_monotonic_time() > patient_until) {
+			say("waiting for process %d to come out of the kernel; Ctrl-C reports now, but the process will die if it calls exec",
+			    pid);
+			has_told = true;
+		}
+		if (launch_await_interrupt(has_told ? RELEASE_SLOW_POLL_NS : RELEASE_POLL_NS) &&
+		    has_told)
+			return;
+		for (guint left = g_hash_table_size(follower->threads) + 1;
+		     left > 0 && (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0; left--)
 			on_wait(pid, status, follower);
 	}
 }

@@ -38,13 +38,22 @@ bool exec_watch_take_system_call(struct exec_watch *watch, pid_t thread)
 		(registers.orig_rax == SYS_execve || registers.orig_rax == SYS_execveat));
 }
 
+/* An auditor comes with a libc of its own, before the program's. */
+static bool has_auditor(const struct patient *look)
+{
+	const char *auditors = g_environ_getenv(look->first_environment, "LD_AUDIT");
+
+	return (auditors && *auditors) ||
+	       (look->program && look->program->file && look->program->file->has_auditor);
+}
+
 void exec_watch_arm(struct exec_watch *watch, pid_t thread, const struct patient *look)
 {
 	const uintptr_t hook_alone[EXEC_FUNCTIONS] = { look->loader_hook };
 	const uintptr_t *wanted = look->exec_functions[0] ? look->exec_functions : hook_alone;
 	uintptr_t control = 0;
 
-	if (!wanted[0] || wanted[0] == watch->breakpoints[0])
+	if (!wanted[0] || wanted[0] == watch->breakpoints[0] || has_auditor(look))
 		return;
 	for (size_t i = 0; i < EXEC_FUNCTIONS; i++) {
 		/* Its enable bit. The other fields, left zero, ask for a stop on execution. */
