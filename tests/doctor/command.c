@@ -315,6 +315,8 @@ static void does_not_cut_a_wait_short(UNUSED void **state)
 
 static void waits_for_a_daemon_that_cannot_be_stopped(UNUSED void **state)
 {
+	skip_if_thread_sanitized(); /* its vfork is a fork */
+
 	struct process *doctor = process_start("mkfifo go done; exec " DOCTOR
 					       "-- \"$FIXTURES/doctor-daemon\" vfork 2>&1");
 
