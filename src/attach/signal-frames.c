@@ -12,6 +12,7 @@
 struct walk {
 	struct unwinder unwinder;
 	struct stack_frame frames[UNWIND_DEPTH_LIMIT];
+	size_t depth;
 	uint8_t pages[SPACE_SLOTS][SPACE_PAGE];
 };
 
@@ -38,18 +39,14 @@ static bool interrupted_unsafe_code(const struct attach_target *target, const uc
 	return !was_asleep && !code_is_safe(target, registers[REG_RIP]);
 }
 
-/*
- * A frame that was left long ago shows through any buffer that has not been filled since. Only a
- * walk of the whole stack, which is slow, tells that the thread will not return to `interrupted`.
- */
-static bool is_left_over(int thread, const struct user_regs_struct *now, uintptr_t interrupted)
+/* Returns null unless it has found every frame: a guess can step over a handler. */
+static struct walk *walk_take(int thread, const struct user_regs_struct *now)
 {
 	struct modules *modules = modules_new();
 	struct registers registers = { .known = 0 };
-	size_t depth;
 
 	if (!modules)
-		return false;
+		return NULL;
 
 	struct walk *walk = g_new0(struct walk, 1);
 
@@ -58,42 +55,53 @@ static bool is_left_over(int thread, const struct user_regs_struct *now, uintptr
 	registers_set(&registers, REGISTER_PC, now->rip);
 	registers_set(&registers, REGISTER_SP, now->rsp);
 	registers_set(&registers, REGISTER_RBP, now->rbp);
-
-	/* A guess can step over a handler. */
-	bool is_gone = unwind(&walk->unwinder, registers, walk->frames, &depth) &&
-		       !walk->unwinder.has_guessed;
-
-	for (size_t i = 0; is_gone && i < depth; i++)
-		is_gone = walk->frames[i].address != interrupted;
-	g_free(walk);
+	if (!unwind(&walk->unwinder, registers, walk->frames, &walk->depth) ||
+	    walk->unwinder.has_guessed)
+		g_clear_pointer(&walk, g_free);
 	modules_free(modules);
-	return is_gone;
+	return walk;
+}
+
+static bool walk_returns_to(const struct walk *walk, uintptr_t address)
+{
+	for (size_t i = 0; i < walk->depth; i++) {
+		if (walk->frames[i].address == address)
+			return true;
+	}
+	return false;
 }
 
 bool is_in_unsafe_handler(const struct attach_target *target, int thread,
 			  const struct user_regs_struct *registers)
 {
 	enum {
-		PAGE = 4096,
 		PAGES = 16,
-		WORDS = PAGE / sizeof(uint64_t),
+		WORDS = SPACE_PAGE / sizeof(uint64_t),
 		FRAME_WORDS = 32
 	};
 	const uintptr_t stack = registers->rsp;
-	const uint64_t *first_page = (const uint64_t *)(stack - stack % PAGE);
+	const uint64_t *first_page = (const uint64_t *)(stack - stack % SPACE_PAGE);
 	uint64_t words[PAGES * WORDS];
+	struct walk *walk = NULL;
+	bool is_unsafe = false;
 	size_t count = 0;
 
 	while (count < ARRAY_SIZE(words) &&
-	       remote_read(thread, first_page + count, words + count, PAGE) == 0)
+	       remote_read(thread, first_page + count, words + count, SPACE_PAGE) == 0)
 		count += WORDS;
-	for (size_t i = stack % PAGE / sizeof(uint64_t); i + FRAME_WORDS < count; i++) {
+	for (size_t i = stack % SPACE_PAGE / sizeof(uint64_t);
+	     !is_unsafe && i + FRAME_WORDS < count; i++) {
 		const ucontext_t *context = (const ucontext_t *)(words + i + 1);
 
-		if (is_signal_frame(thread, words + i) &&
-		    interrupted_unsafe_code(target, context) &&
-		    !is_left_over(thread, registers, context->uc_mcontext.gregs[REG_RIP]))
-			return true;
+		if (!is_signal_frame(thread, words + i) ||
+		    !interrupted_unsafe_code(target, context))
+			continue;
+		/* An old frame shows through any buffer not filled since. Only a slow walk tells.
+		 */
+		if (!walk)
+			walk = walk_take(thread, registers);
+		is_unsafe = !walk || walk_returns_to(walk, context->uc_mcontext.gregs[REG_RIP]);
 	}
-	return false;
+	g_free(walk);
+	return is_unsafe;
 }

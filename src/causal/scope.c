@@ -155,9 +155,10 @@ const char *scope_check_function(const struct scope *scope, const char *binary,
 {
 	const struct source_frame *frame = &g_array_index(frames, struct source_frame, index);
 	bool named = any_matches(scope->functions, function_is_named, frame->function);
+	const char *binary_left_out = named ? NULL : scope_check_binary(scope, binary);
 
-	if (!named && scope_check_binary(scope, binary))
-		return scope_check_binary(scope, binary);
+	if (binary_left_out)
+		return binary_left_out;
 	if (any_matches(scope->excluded_functions, function_matches, frame->function))
 		return "--exclude-function";
 	if (scope->functions && !any_matches(scope->functions, function_matches, frame->function))
@@ -193,10 +194,10 @@ const char *scope_check_line(const struct scope *scope, const char *binary, cons
 {
 	const struct source_frame *frame = &g_array_index(frames, struct source_frame, index);
 	bool named = any_matches(scope->lines, line_matches, frame_line_name(frame));
+	const char *binary_left_out = scope_check_binary(scope, binary);
 
-	if (scope_check_binary(scope, binary) &&
-	    !line_is_within(scope->functions, function_is_named, frames, index))
-		return scope_check_binary(scope, binary);
+	if (binary_left_out && !line_is_within(scope->functions, function_is_named, frames, index))
+		return binary_left_out;
 	if (any_matches(scope->excluded_functions, function_matches, frame->function))
 		return "--exclude-function";
 	if (scope->lines && !named)

@@ -111,10 +111,15 @@ static bool run_attached(struct capture *capture, GError **error)
 	return result != ATTACHED_NONE;
 }
 
+bool capture_run_only(struct capture *capture, GError **error)
+{
+	return capture->target.pid ? run_attached(capture, error)
+				   : run_command_to_end(capture, error);
+}
+
 bool capture_run(struct capture *capture, GError **error)
 {
-	if (!(capture->target.pid ? run_attached(capture, error)
-				  : run_command_to_end(capture, error)))
+	if (!capture_run_only(capture, error))
 		return false;
 	recording_update_clock(capture->recording);
 	return recording_scan(capture->recording, error);

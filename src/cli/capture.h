@@ -37,6 +37,9 @@ void capture_set(struct capture *capture, const char *name, const char *value);
 /* Records the target to its end, and scans the recording. Further runs add to it. */
 bool capture_run(struct capture *capture, GError **error);
 
+/* The same for a caller that reads no records, and so needs no scan. */
+bool capture_run_only(struct capture *capture, GError **error);
+
 /* Writes the selected processes of the recording to `path`. */
 typedef bool capture_write_fn(struct recording *recording, const char *path, void *data,
 			      GError **error);

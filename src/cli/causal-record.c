@@ -48,7 +48,7 @@ static uint64_t run_once(struct recorder *recorder)
 	conductor_start(conductor);
 
 	uint64_t start = board_time(), delay = board_delay(board);
-	bool ran = capture_run(recorder->capture, recorder->error);
+	bool ran = capture_run_only(recorder->capture, recorder->error);
 	uint64_t duration = board_time() - start;
 
 	delay = board_delay(board) - delay;

@@ -158,6 +158,12 @@ bool patient_has_runtime(const struct patient *patient)
 	return patient_find_reason(patient, REASON_REGISTERED, NULL) != NULL;
 }
 
+/* That is the status with which the loader gives up. */
+bool patient_has_failed_to_load(const struct patient *patient)
+{
+	return patient->life == LIFE_EXITED && patient->status == 127;
+}
+
 bool patient_has_met_attacher(const struct patient *patient)
 {
 	return patient_find_reason(patient, REASON_ATTACHED, NULL) ||

@@ -105,6 +105,7 @@ const struct library *patient_sdk(const struct patient *patient);
 bool patient_seems_to_run_sdk(const struct patient *patient);
 
 bool patient_has_runtime(const struct patient *patient);
+bool patient_has_failed_to_load(const struct patient *patient);
 bool patient_has_met_attacher(const struct patient *patient);
 bool patient_has_our_shim(const struct patient *patient);
 bool patient_is_on_amd_shim(const struct patient *patient);

@@ -109,8 +109,7 @@ static void report_without_shim(struct patient *patient, const struct library *l
 
 void check_runtimes(struct patient *patient)
 {
-	/* That is the status with which the loader gives up. */
-	if (patient->life == LIFE_EXITED && patient->status == 127 && patient->program)
+	if (patient_has_failed_to_load(patient) && patient->program)
 		check_loadable(patient, patient->program);
 	FOR_EACH (const struct library, library, patient->given) {
 		if (!library->entry)

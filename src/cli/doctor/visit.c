@@ -24,11 +24,6 @@ void visit_free(struct visit *visit)
 	g_free(visit);
 }
 
-static bool has_failed_to_load(const struct patient *patient)
-{
-	return patient->life == LIFE_EXITED && patient->status == 127;
-}
-
 /* A build or a script may start thousands that are all alike. */
 static void keep_bystander(struct visit *visit, struct patient *patient)
 {
@@ -40,7 +35,7 @@ static void keep_bystander(struct visit *visit, struct patient *patient)
 		if (patient_fingerprint(known) != fingerprint)
 			continue;
 		/* The one that was asked about stands for its kind, in its last shape. */
-		if (patient->pid == visit->root && !has_failed_to_load(known))
+		if (patient->pid == visit->root && !patient_has_failed_to_load(known))
 			visit->bystanders->pdata[i] = g_steal_pointer(&patient);
 		patient_free(patient ? patient : known);
 		return;
@@ -54,7 +49,7 @@ void visit_admit(struct visit *visit, struct patient *patient)
 		       patient->life == LIFE_FILES;
 
 	visit->count += patient->life != LIFE_REPLACED;
-	if (matters || has_failed_to_load(patient))
+	if (matters || patient_has_failed_to_load(patient))
 		diagnose(patient);
 	FOR_EACH (const struct finding, finding, patient->findings)
 		matters |= streq(finding->id, "missing-dependency");
