@@ -12,6 +12,7 @@
 #include "agent/thread.h"
 #include "base/macro.h"
 #include "base/memory.h"
+#include "unwind/context.h"
 
 /* The program's own SA_ONSTACK handlers run on the signal stack too. */
 #define SIGNAL_STACK_SIZE (512 * 1024)
@@ -69,19 +70,6 @@ __asm__(".pushsection .text\n"
 	"	.cfi_endproc\n"
 	".size sampler_call_on_stack, . - sampler_call_on_stack\n"
 	".popsection\n");
-
-static struct registers registers_of(const ucontext_t *context)
-{
-	static const uint8_t places[REGISTER_COUNT] = {
-		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
-		REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
-	};
-	struct registers registers = { .known = 0 };
-
-	for (unsigned int i = 0; i < REGISTER_COUNT; i++)
-		registers_set(&registers, i, context->uc_mcontext.gregs[places[i]]);
-	return registers;
-}
 
 static bool sample_unwind(struct sampled_thread *thread, const struct registers *registers,
 			  const struct stack_copy *copy, struct sample *sample)
@@ -161,7 +149,7 @@ static void economise(struct sampled_thread *thread, const struct sample *sample
 
 static void signal_serve(struct sampled_thread *thread)
 {
-	const struct registers registers = registers_of(thread->context);
+	const struct registers registers = registers_from_context(thread->context);
 	struct sample sample = { 0 };
 	int saved_errno = errno;
 	int cancel_state;

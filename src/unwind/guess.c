@@ -4,6 +4,7 @@
 #define FRAME_SIZE_LIMIT ((uintptr_t)1 << 20)
 #define SCAN_LIMIT ((uintptr_t)64 * 1024)
 #define PROLOGUE_LIMIT 48
+#define INIT_BODY_LIMIT 32
 
 #define CALL_DIRECT 0xe8
 #define GROUP_INDIRECT 0xff /* a call if the next byte has 2 in its middle bits */
@@ -12,6 +13,8 @@
 #define JUMP_THROUGH_RIP 0x25ff
 #define SUB_RSP_BYTE 0xec8348
 #define SUB_RSP_DWORD 0xec8148
+#define SUB_RSP_8 0x08ec8348
+#define ADD_RSP_8_RET 0xc308c48348
 
 static uint64_t code_at(struct space *space, uintptr_t address, size_t size)
 {
@@ -73,15 +76,35 @@ static bool return_through(struct space *space, uintptr_t slot, struct registers
 	return space_stack_word(space, slot, &registers->value[REGISTER_PC]);
 }
 
+bool guess_init_caller(struct space *space, struct registers *registers)
+{
+	const uintptr_t pc = registers->value[REGISTER_PC];
+	uintptr_t end = pc;
+
+	while (end - pc < INIT_BODY_LIMIT && code_at(space, end, 5) != ADD_RSP_8_RET)
+		end++;
+
+	uintptr_t start = end;
+	while (end - start < INIT_BODY_LIMIT && code_at(space, start - 4, 4) != SUB_RSP_8)
+		start--;
+	return end - pc < INIT_BODY_LIMIT && end - start < INIT_BODY_LIMIT && start <= pc &&
+	       return_through(space, registers->value[REGISTER_SP] + WORD, registers);
+}
+
 bool guess_caller(struct space *space, bool is_leaf, struct registers *registers)
 {
 	uintptr_t sp = registers->value[REGISTER_SP];
-	uintptr_t frame;
+	uintptr_t frame, top;
 
 	if (is_leaf && return_through(space, sp, registers))
 		return true;
-	return registers_get(registers, REGISTER_RBP, &frame) && frame - sp < FRAME_SIZE_LIMIT &&
-	       return_through(space, frame + WORD, registers) &&
+	if (!registers_get(registers, REGISTER_RBP, &frame))
+		return false;
+	/* The prologue has pushed %rbp, and is yet to set it. */
+	if (is_leaf && space_stack_word(space, sp, &top) && top == frame &&
+	    return_through(space, sp + WORD, registers))
+		return true;
+	return frame - sp < FRAME_SIZE_LIMIT && return_through(space, frame + WORD, registers) &&
 	       space_stack_word(space, frame, &registers->value[REGISTER_RBP]);
 }
 

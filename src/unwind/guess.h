@@ -3,7 +3,14 @@
 
 #include "unwind/cfi.h"
 
-/* For code without any: follows the frame pointer. `is_leaf`: it may have made no frame at all. */
+/*
+ * The _init and _fini that the start files give every program and library have none, nor a frame
+ * pointer: they only move the stack pointer by a word. False for any other code.
+ */
+bool guess_init_caller(struct space *space, struct registers *registers);
+
+/* For other code without any: follows the frame pointer. `is_leaf`: it may have made no frame at
+ * all. */
 bool guess_caller(struct space *space, bool is_leaf, struct registers *registers);
 
 /*

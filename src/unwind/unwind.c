@@ -90,11 +90,13 @@ static enum step step_by_row(struct space *space, const struct unwind_site *site
 	return value ? STEP_CALLER : STEP_OUTERMOST;
 }
 
-static enum step step_by_guess(struct space *space, bool is_leaf, struct registers *registers)
+static enum step step_by_guess(struct space *space, bool is_in_file, bool is_leaf,
+			       struct registers *registers)
 {
 	uintptr_t frame;
 
-	if (guess_caller(space, is_leaf, registers))
+	if ((is_in_file && guess_init_caller(space, registers)) ||
+	    guess_caller(space, is_leaf, registers))
 		return STEP_CALLER;
 	/* The ABI has the outermost frame clear %rbp. */
 	return !is_leaf && !space->stack && registers_get(registers, REGISTER_RBP, &frame) &&
@@ -123,7 +125,8 @@ bool unwind(struct unwinder *unwinder, struct registers registers, struct stack_
 		frames[*depth] =
 			(struct stack_frame){ address, site ? site->module : &module_anonymous };
 		step = has_row ? step_by_row(&unwinder->space, site, &registers)
-			       : step_by_guess(&unwinder->space, interrupted, &registers);
+			       : step_by_guess(&unwinder->space, site != NULL, interrupted,
+					       &registers);
 		unwinder->has_guessed |= !has_row;
 		interrupted = has_row && site->row.is_signal_frame;
 	}

@@ -1,11 +1,14 @@
 /* The unwinder against libdw, and on memory that makes no sense. */
 #include <dlfcn.h>
 #include <dwarf.h>
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
 #include "elf/debuginfo.h"
 #include "support/support.h"
+#include "unwind/context.h"
 #include "unwind/unwind.h"
 
 static struct unwinder unwinder;
@@ -145,6 +148,59 @@ static void generated_code_does_not_hide_a_library(UNUSED void **state)
 	modules_free(fresh.modules);
 }
 
+#define TRAP_FLAG 0x100
+
+static struct {
+	bool is_on;
+	uintptr_t caller; /* every stack must have this frame */
+	long in_plugin, lost;
+	struct unwinder unwinder;
+} stepping;
+
+static void on_step(UNUSED int number, UNUSED siginfo_t *info, void *data)
+{
+	ucontext_t *context = data;
+	int saved_errno = errno;
+	bool has_caller = false;
+	size_t depth;
+
+	if (!stepping.is_on) {
+		context->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
+		return;
+	}
+	context->uc_mcontext.gregs[REG_EFL] |= TRAP_FLAG;
+
+	bool is_whole = unwind(&stepping.unwinder, registers_from_context(context), frames, &depth);
+	for (size_t i = 0; i < depth; i++)
+		has_caller |= frames[i].address + 1 == stepping.caller;
+	stepping.in_plugin += strstr(frames[0].module->path, "apple") != NULL;
+	stepping.lost += !is_whole || !has_caller;
+	errno = saved_errno;
+}
+
+static __attribute__((noinline)) void step_through_plugin(const char *path)
+{
+	stepping.caller = (uintptr_t)__builtin_return_address(0);
+	stepping.is_on = true;
+	raise(SIGTRAP);
+	dlclose(dlopen(path, RTLD_LAZY));
+	stepping.is_on = false;
+}
+
+/* The start files give every library some code that has no call frame information. */
+static void every_instruction_of_dlopen_and_dlclose_has_its_callers(UNUSED void **state)
+{
+	const struct sigaction action = { .sa_sigaction = on_step, .sa_flags = SA_SIGINFO };
+
+	skip_if_sanitized();
+	stepping.unwinder.modules = modules_new();
+	sigaction(SIGTRAP, &action, NULL);
+	step_through_plugin(text("%s/libsample-apple.so", g_getenv("FIXTURES")));
+	modules_free(stepping.unwinder.modules);
+	assert_true(stepping.in_plugin > 20);
+	assert_int_equal(stepping.lost, 0);
+}
+
 /* A function at table + 0x100 whose CFA is %rsp + 8, then the expression *(%rsp + 8) + 16. */
 /* clang-format off */
 static const uint8_t small_table[] = {
@@ -201,6 +257,7 @@ int main(int argc, char **argv)
 		TEST(rules_agree_with_libdw_all_over_libc),
 		TEST(a_stack_of_noise_does_no_harm),
 		TEST(generated_code_does_not_hide_a_library),
+		TEST(every_instruction_of_dlopen_and_dlclose_has_its_callers),
 		TEST(a_damaged_table_does_no_harm),
 	};
 
