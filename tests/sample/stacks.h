@@ -22,7 +22,10 @@ long count(const char *folded, const char *pattern);
 /* The first's share of the two, in percent. */
 double share(const char *folded, const char *pattern, const char *other);
 
-/* Checks that the stacks that match `part`, of which there are some, all match `whole`. */
+/*
+ * Checks that the stacks that match `part`, of which there are some, all match `whole`. A sample
+ * can land on any instruction, so `whole` must not ask for a frame inside the last one of `part`.
+ */
 #define assert_stacks(folded, part, whole) check_stacks(folded, part, whole, __FILE__, __LINE__)
 void check_stacks(const char *folded, const char *part, const char *whole, const char *file,
 		  int line);

@@ -62,12 +62,13 @@ static void stacks_are_complete_without_frame_pointers(UNUSED void **state)
 	const char *stacks = sample(STACKS "libc signal realigned deep generated");
 
 	assert_stacks(stacks, ";leaf;", FROM_MAIN);
-	assert_stacks(stacks, ";compare;", "through_libc;.+;compare;leaf;");
-	assert_stacks(stacks, ";on_signal;", "through_signal;.*raise;.*;on_signal;leaf;");
+	assert_stacks(stacks, ";compare;leaf;", "through_libc;.+;compare;leaf;");
+	assert_stacks(stacks, ";on_signal;leaf;", "through_signal;.*raise;.*;on_signal;leaf;");
 	assert_stacks(stacks, ";realigned;", "scenarios_run;realigned;");
 	assert_stacks(stacks, ";recurse;leaf;",
 		      text(";deep;.{%zu}leaf;", 3000 * strlen("recurse;")));
-	assert_stacks(stacks, ";\\[anonymous\\];", ";generated;run_code;\\[anonymous\\];leaf;");
+	assert_stacks(stacks, ";\\[anonymous\\];leaf;",
+		      ";generated;run_code;\\[anonymous\\];leaf;");
 }
 
 static void stacks_stay_complete_when_they_outgrow_their_copies(UNUSED void **state)
