@@ -3,9 +3,9 @@
 #include <sys/auxv.h>
 
 #include "agent/imports.h"
-#include "agent/signal-mask.h"
 #include "base/macro.h"
 #include "base/objects.h"
+#include "base/signal-mask.h"
 
 #define KERNEL_SA_RESTORER 0x04000000
 #define NOT_INSTRUMENTED __attribute__((no_sanitize("thread")))

@@ -14,6 +14,7 @@
 #include "agent/sampler.h"
 #include "agent/session.h"
 #include "base/macro.h"
+#include "base/spare-descriptor.h"
 
 #define SHORTEST_PERIOD 100000
 
@@ -66,7 +67,7 @@ static void sample_record(const struct sample *sample)
 	record_commit(&draft, RECORD_SAMPLE_STACK, size);
 }
 
-static void arrival_append(void)
+static int arrival_append(UNUSED void *data)
 {
 	const struct stream_header *process = session_stream_template();
 	char path[PATH_MAX + sizeof(ARRIVALS_FILE)];
@@ -77,10 +78,11 @@ static void arrival_append(void)
 
 	const struct arrival arrival = { process->process_started, namespace.st_ino, process->pid };
 	int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-	if (fd < 0 || write(fd, &arrival, sizeof(arrival)) != sizeof(arrival))
-		session_fail(errno);
+	int error = fd < 0 || write(fd, &arrival, sizeof(arrival)) != sizeof(arrival) ? -errno : 0;
+
 	if (fd >= 0)
 		close(fd);
+	return error;
 }
 
 static void process_introduce(void)
@@ -97,7 +99,7 @@ static void process_introduce(void)
 		record_discard(&draft);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	if (counts_wall_time)
-		arrival_append();
+		session_fail(-with_spare_descriptor(arrival_append, NULL));
 	pthread_setcancelstate(cancel_state, NULL);
 }
 

@@ -9,8 +9,9 @@
 #include <sys/uio.h>
 
 #include "agent/session.h"
-#include "agent/signal-mask.h"
 #include "base/memory.h"
+#include "base/signal-mask.h"
+#include "base/spare-descriptor.h"
 
 /* Going past the limit would raise SIGXFSZ, which kills. */
 static bool file_size_allowed(uint64_t size)
@@ -20,25 +21,53 @@ static bool file_size_allowed(uint64_t size)
 	return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
 }
 
-/* For a write that ends at `end`. */
-static int file_open(const struct stream_header *header, uint32_t number, const char *suffix,
-		     uint64_t end, bool may_create)
+/* One use of a file, from its opening to its closing. */
+struct file_use {
+	struct stream_file *file;
+	const struct stream_header *header;
+	bool is_small;
+	bool may_create;
+	uint64_t end; /* of what is written */
+	int (*write)(struct stream_file *file, int fd);
+};
+
+static int file_open(const struct file_use *use)
 {
 	char path[SESSION_FOLDER_SIZE + STREAM_NAME_SIZE];
 
-	if (!file_size_allowed(end))
-		return -EFBIG;
-	stream_file_name(stpcpy(stpcpy(path, session_folder()), "/"), header, number, suffix);
+	stream_file_name(stpcpy(stpcpy(path, session_folder()), "/"), use->header,
+			 use->is_small ? 0 : use->file->number,
+			 use->is_small ? SMALL_STREAMS_SUFFIX : STREAM_SUFFIX);
 
 	int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
 
-	if (fd < 0 && errno == ENOENT && may_create) {
+	if (fd < 0 && errno == ENOENT && use->may_create) {
 		fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_CREAT, 0600);
 		/* Whatever the program's umask is, the file has to open again. */
 		if (fd >= 0)
 			syscall(SYS_fchmod, fd, 0600);
 	}
 	return fd < 0 ? -errno : fd;
+}
+
+static int file_open_and_write(void *data)
+{
+	const struct file_use *use = data;
+	int fd = file_open(use);
+
+	if (fd < 0)
+		return fd;
+
+	int error = use->write(use->file, fd);
+
+	syscall(SYS_close, fd);
+	return error;
+}
+
+static int file_write(struct file_use use)
+{
+	return file_size_allowed(use.end) ? with_spare_descriptor(file_open_and_write, &use)
+					  : -EFBIG;
 }
 
 static int write_all(int fd, const void *bytes, uint64_t size, uint64_t offset)
@@ -68,25 +97,31 @@ static int file_map(struct stream_file *file, int fd, size_t size, uint64_t offs
 	return 0;
 }
 
-int stream_file_create(struct stream_file *file)
+static int page_begin(struct stream_file *file, int fd)
 {
 	static char zeros[SMALL_STREAM_SIZE];
+	uint64_t offset = (uint64_t)file->number * SMALL_STREAM_SIZE;
+	int error = write_all(fd, zeros, sizeof(zeros), offset);
+
+	return error ? error : file_map(file, fd, SMALL_STREAM_SIZE, offset);
+}
+
+int stream_file_create(struct stream_file *file)
+{
 	/* Copied first, so that a writer from an earlier session stays out of this one's files. */
 	struct stream_header header = *session_stream_template();
 
 	*file = (struct stream_file){ .number = session_next_stream() };
 
-	uint64_t offset = (uint64_t)file->number * SMALL_STREAM_SIZE;
-	int fd = file_open(&header, 0, SMALL_STREAMS_SUFFIX, offset + SMALL_STREAM_SIZE, true);
+	int error = file_write((struct file_use){
+		.file = file,
+		.header = &header,
+		.is_small = true,
+		.may_create = true,
+		.end = (file->number + 1) * SMALL_STREAM_SIZE,
+		.write = page_begin,
+	});
 
-	if (fd < 0)
-		return fd;
-
-	int error = write_all(fd, zeros, sizeof(zeros), offset);
-
-	if (!error)
-		error = file_map(file, fd, SMALL_STREAM_SIZE, offset);
-	syscall(SYS_close, fd);
 	if (error)
 		return error;
 	header.opened = session_ticks();
@@ -113,38 +148,43 @@ static int move(struct stream_file *file)
 {
 	/* A handler's longjmp would leave it writing where readers no longer look. */
 	uint64_t mask = signal_mask_change(SIG_BLOCK, UINT64_MAX);
-	/* It has none once the session has ended without waiting for us. */
-	bool has_magic = file->header->magic[0] != 0;
-	int fd =
-		file_open(file->header, file->number, STREAM_SUFFIX, STREAM_MAPPED_SIZE, has_magic);
-	int error = fd < 0 ? fd : move_to(file, fd);
+	int error = file_write((struct file_use){
+		.file = file,
+		.header = file->header,
+		/* It has no magic once the session has ended without waiting for us. */
+		.may_create = file->header->magic[0] != 0,
+		.end = STREAM_MAPPED_SIZE,
+		.write = move_to,
+	});
 
-	if (fd >= 0)
-		syscall(SYS_close, fd);
 	signal_mask_change(SIG_SETMASK, mask);
+	return error;
+}
+
+static int flush_to(struct stream_file *file, int fd)
+{
+	struct stream_header *header = file->header;
+	uint64_t flushed = header->flushed;
+	uint64_t size = header->position - flushed;
+
+	if (size > STREAM_BUFFER_SIZE)
+		return -EIO;
+
+	int error = write_all(fd, header + 1, size, STREAM_MAPPED_SIZE + flushed);
+
+	if (!error)
+		__atomic_store_n(&header->flushed, header->position, __ATOMIC_RELEASE);
 	return error;
 }
 
 static int flush(struct stream_file *file)
 {
-	struct stream_header *header = file->header;
-	uint64_t size = header->position - header->flushed;
-	uint64_t offset = STREAM_MAPPED_SIZE + header->flushed;
-
-	if (size > STREAM_BUFFER_SIZE)
-		return -EIO;
-
-	int fd = file_open(header, file->number, STREAM_SUFFIX, offset + size, false);
-
-	if (fd < 0)
-		return fd;
-
-	int error = write_all(fd, header + 1, size, offset);
-
-	syscall(SYS_close, fd);
-	if (!error)
-		__atomic_store_n(&header->flushed, header->position, __ATOMIC_RELEASE);
-	return error;
+	return file_write((struct file_use){
+		.file = file,
+		.header = file->header,
+		.end = STREAM_MAPPED_SIZE + file->header->position,
+		.write = flush_to,
+	});
 }
 
 int stream_file_make_room(struct stream_file *file)

@@ -10,11 +10,11 @@
 #include "agent/hidden-signal.h"
 #include "agent/imports.h"
 #include "agent/record.h"
-#include "agent/signal-mask.h"
 #include "agent/thread.h"
 #include "base/hash.h"
 #include "base/macro.h"
 #include "base/memory.h"
+#include "base/signal-mask.h"
 #include "base/thread-id.h"
 
 #define CHUNK_ENTRIES 32

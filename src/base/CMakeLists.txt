@@ -5,7 +5,7 @@ set(base_sources
 list(TRANSFORM base_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(base_sources ${base_sources} PARENT_SCOPE)
 
-add_library(rocreg-base STATIC ${base_sources})
+add_library(rocreg-base STATIC ${base_sources} spare-descriptor.c)
 target_include_directories(rocreg-base PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(rocreg-base PRIVATE -fvisibility=hidden -ffunction-sections)
 target_link_libraries(rocreg-base

@@ -9,6 +9,7 @@
 #include "base/maps.h"
 #include "base/memory.h"
 #include "base/span.h"
+#include "base/spare-descriptor.h"
 
 #define PATHS_SIZE ((size_t)MODULE_LIMIT * 256)
 
@@ -21,6 +22,7 @@ struct modules {
 };
 
 struct search {
+	pid_t pid;
 	uintptr_t address;
 	struct mapping header; /* the latest that shows the start of a file */
 	uint64_t offset;       /* of `address` in its file */
@@ -91,6 +93,13 @@ static bool search_visit(const struct mapping *mapping, void *data)
 	return true;
 }
 
+static int search_run(void *data)
+{
+	struct search *search = data;
+
+	return maps_walk(search->pid, search_visit, search);
+}
+
 static void read_build_id(struct module *module, struct space *space, const Elf64_Phdr *notes)
 {
 	const uintptr_t padding = notes->p_align == 8 ? 7 : 3;
@@ -158,13 +167,13 @@ static bool module_read(struct module *module, struct space *space, const struct
 const struct module *modules_discover(struct modules *modules, struct space *space,
 				      uintptr_t address, struct address_range *barren)
 {
-	struct search search = { .address = address, .barren = barren };
+	struct search search = { .pid = space->pid, .address = address, .barren = barren };
 	struct module module = { 0 };
 
 	*barren = (struct address_range){ address, address + 1 };
 	if (__atomic_load_n(&modules->count, __ATOMIC_RELAXED) >= MODULE_LIMIT)
 		return NULL;
-	maps_walk(space->pid, search_visit, &search);
+	with_spare_descriptor(search_run, &search);
 	if (!search.path[0] || !module_read(&module, space, &search))
 		return NULL;
 

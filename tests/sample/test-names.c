@@ -70,6 +70,12 @@ static void a_library_that_was_replaced_gives_no_wrong_names(UNUSED void **state
 	assert_contains(result.err, "libsample-melon.so: No such file");
 }
 
+static void a_library_is_found_with_no_descriptor_left(UNUSED void **state)
+{
+	must_run("cp \"$FIXTURES\"/libsample-apple.so .");
+	assert_stacks(sample(STACKS "starved"), ";apple;", FROM_MAIN "starved;plugin_work;");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -78,6 +84,7 @@ int main(int argc, char **argv)
 		TEST(a_stripped_program_has_names_from_its_debug_file),
 		TEST(libraries_that_take_turns_at_one_address_are_told_apart),
 		TEST(a_library_that_was_replaced_gives_no_wrong_names),
+		TEST(a_library_is_found_with_no_descriptor_left),
 	};
 
 	return RUN_TESTS(tests, argc, argv);

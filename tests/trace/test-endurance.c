@@ -112,6 +112,17 @@ static void a_program_may_take_over_every_descriptor(UNUSED void **state)
 	assert_string_equal(must_run("wc -c < bystander").out, "0\n");
 }
 
+static void a_program_with_no_descriptor_left_loses_nothing(UNUSED void **state)
+{
+	struct outcome outcome = must_run("echo ab | { " TRACE CALL_TABLES
+					  "use-up-descriptors malloc=100000 threads=1000 "
+					  "fork malloc end read; cat; }");
+
+	assert_int_equal(summary_count(outcome.err, "hipMalloc"), 108001);
+	assert_lacks(outcome.err, "missing");
+	assert_string_equal(outcome.out, "b\n");
+}
+
 static void a_full_disk_is_an_error_and_the_program_runs_on(UNUSED void **state)
 {
 	static const char *const sizes[] = { "2m", "64k" };
@@ -169,6 +180,7 @@ int main(int argc, char **argv)
 		TEST(the_call_that_a_program_died_in_is_shown),
 		TEST(records_can_be_reported_after_rocreg_itself_was_killed),
 		TEST(a_program_may_take_over_every_descriptor),
+		TEST(a_program_with_no_descriptor_left_loses_nothing),
 		TEST(a_full_disk_is_an_error_and_the_program_runs_on),
 		TEST(a_limit_on_file_size_does_not_kill_the_program),
 		TEST(a_trace_that_cannot_be_written_spares_the_old_one_and_the_records),
