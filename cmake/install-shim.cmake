@@ -15,7 +15,18 @@ install(EXPORT ${package}-library-targets NAMESPACE ${package}:: DESTINATION ${p
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/${package} ${PROJECT_BINARY_DIR}/include/${package}
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT shim FILES_MATCHING PATTERN "*.h")
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${doc_dir} COMPONENT shim)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${doc_dir} COMPONENT shim)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${doc_dir} COMPONENT shim
+  PATTERN "*.md" EXCLUDE)
+
+# Links into the source tree would lead nowhere once the manual is installed.
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/docs/*.md)
+foreach(page ${pages})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
+  file(READ ${PROJECT_SOURCE_DIR}/${page} text)
+  string(REGEX REPLACE "\\[[^]]*\\]\\(\\.\\./([^)]*)\\)" "`\\1` in the source" text "${text}")
+  file(WRITE ${generated}/${page} "${text}")
+  install(FILES ${generated}/${page} DESTINATION ${doc_dir} COMPONENT shim)
+endforeach()
 
 configure_package_config_file(${templates}/${package}-config.cmake.in
   ${generated}/${package}-config.cmake INSTALL_DESTINATION ${package_dir}

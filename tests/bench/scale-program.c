@@ -1,13 +1,15 @@
 /*
  * usage: bench-scale-program [WHAT COUNT]...
  * A program whose every dimension can be turned up: libraries (./0.so...), tables, threads,
- * sleepers (threads that stay), processes, calls, work (in ./large-COUNT.so, which has that many
- * functions), and wait (for the end of its input).
+ * sleepers (threads that stay), processes, calls, rounds (each with a progress point), work (in
+ * ./large-COUNT.so, which has that many functions), and wait (for the end of its input).
  */
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <rocreg/progress.h>
 
 #include "attach/fixtures/target.h"
 
@@ -96,6 +98,14 @@ static void run_processes(long count)
 	}
 }
 
+static void run_rounds(long count)
+{
+	while (count--) {
+		call((void *)500);
+		ROCREG_PROGRESS();
+	}
+}
+
 static void play(const char *what, long count)
 {
 	if (streq(what, "libraries")) {
@@ -109,6 +119,8 @@ static void play(const char *what, long count)
 		run_processes(count);
 	} else if (streq(what, "calls")) {
 		call((void *)count);
+	} else if (streq(what, "rounds")) {
+		run_rounds(count);
 	} else if (streq(what, "work")) {
 		((void (*)(void))dlsym(open_numbered("large-", count), "work"))();
 	} else {

@@ -15,6 +15,8 @@
 #define TOOL "\"$FIXTURES/libshim-silent-tool.so\" "
 #define TRACE ROCREG "trace -o out.json "
 #define SAMPLE ROCREG "sample -o out.html "
+#define ROCPROF_ATTACH "\"$BIN/rocprof-attach\" -p $TARGET -d 1 -t " TOOL
+#define CAUSAL_POINTS ROCREG "causal --reset -s 50 -o points.coz "
 #define CAUSAL ROCREG "causal -e --reset -s 50 -o out.coz --function 'work' "
 
 enum {
@@ -22,6 +24,7 @@ enum {
 	GROWTH = 10,
 	LIBRARIES = 400,
 	FUNCTIONS = 2000,
+	ROUNDS = 300000,
 	RANKS_USUAL = 100
 };
 
@@ -40,19 +43,26 @@ static const struct row {
 	{ "doctor FILE: libraries", LIBRARIES, ROCREG "doctor $(seq -f %g.so 0 $((N - 1)))", NULL },
 	{ "attach: libraries", LIBRARIES, ROCREG "attach -p $TARGET -d 0.001 -t " TOOL,
 	  "libraries" },
+	{ "rocprof-attach: libraries", LIBRARIES, ROCPROF_ATTACH, "libraries" },
 	{ "trace: libraries", LIBRARIES, TRACE PROGRAM "libraries $N calls 1", NULL },
 	{ "trace -p: libraries", LIBRARIES, TRACE "-p $TARGET -d 0.001", "libraries" },
 	{ "sample: libraries", LIBRARIES, SAMPLE PROGRAM "libraries $N", NULL },
+	{ "sample --wall: libraries", LIBRARIES, SAMPLE "--wall " PROGRAM "libraries $N", NULL },
 	{ "sample -p: libraries", LIBRARIES, SAMPLE "-p $TARGET -d 0.001", "libraries" },
+	{ "causal: libraries", LIBRARIES, CAUSAL_POINTS PROGRAM "libraries $N rounds 300000",
+	  NULL },
 	{ "bare: threads", 500, PROGRAM "threads $N", NULL },
 	{ "doctor CMD: threads", 500, ROCREG "doctor -- " PROGRAM "threads $N", NULL },
 	{ "trace: threads", 500, TRACE PROGRAM "threads $N", NULL },
 	{ "sample: threads", 500, SAMPLE PROGRAM "threads $N", NULL },
+	{ "sample --wall: threads", 500, SAMPLE "--wall " PROGRAM "threads $N", NULL },
 	{ "causal: threads", 500, CAUSAL PROGRAM "threads $N work 2000", NULL },
 	{ "doctor -p: threads", 500, ROCREG "doctor -p $TARGET", "sleepers" },
 	{ "attach: threads", 500, ROCREG "attach -p $TARGET -d 0.001 -t " TOOL, "sleepers" },
+	{ "rocprof-attach: threads", 500, ROCPROF_ATTACH, "sleepers" },
 	{ "trace -p: threads", 500, TRACE "-p $TARGET -d 0.001", "sleepers" },
 	{ "sample -p: threads", 500, SAMPLE "-p $TARGET -d 0.001", "sleepers" },
+	{ "sample --wall -p: threads", 500, SAMPLE "--wall -p $TARGET -d 0.001", "sleepers" },
 	{ "bare: processes", 100, PROGRAM "processes $N", NULL },
 	{ "run: processes", 100, ROCREG "run " PROGRAM "processes $N", NULL },
 	{ "doctor CMD: processes", 100, ROCREG "doctor -- " PROGRAM "processes $N", NULL },
@@ -60,12 +70,16 @@ static const struct row {
 	{ "trace, a file each: processes", 100,
 	  ROCREG "trace -o each-%p.json " PROGRAM "processes $N", NULL },
 	{ "sample: processes", 100, SAMPLE PROGRAM "processes $N", NULL },
+	{ "sample --wall: processes", 100, SAMPLE "--wall " PROGRAM "processes $N", NULL },
+	{ "causal: processes", 100, CAUSAL_POINTS PROGRAM "processes $N rounds 300000", NULL },
 	{ "bare: tables", 800, PROGRAM "tables $N", NULL },
 	{ "run: tables", 800, ROCREG "run -t " TOOL PROGRAM "tables $N", NULL },
 	{ "attach: tables", 800, ROCREG "attach -p $TARGET -d 0.001 -t " TOOL, "tables" },
 	{ "trace: tables", 800, TRACE PROGRAM "tables $N calls 1", NULL },
 	{ "bare: calls", 1000000, PROGRAM "calls $N", NULL },
 	{ "trace: calls", 1000000, TRACE PROGRAM "calls $N", NULL },
+	{ "bare: progress", ROUNDS, PROGRAM "rounds $N", NULL },
+	{ "causal: progress", ROUNDS, CAUSAL_POINTS PROGRAM "rounds $N", NULL },
 	{ "report .json: ranks", RANKS_USUAL, ROCREG "report -o out.json $(seq -f rank%g.json $N)",
 	  NULL },
 	{ "report .html: ranks", RANKS_USUAL, ROCREG "report -o out.html $(seq -f rank%g.html $N)",

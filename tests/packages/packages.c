@@ -73,6 +73,8 @@ static void fetchcontent_from_a_git_url(UNUSED void **state)
 		"FetchContent_MakeAvailable(rocreg)\nadd_subdirectory(samples)\" >CMakeLists.txt &&"
 		"cmake -B out && cmake --build out -j 2");
 	assert_traces("out/_deps/rocreg-build/bin/rocreg", "out/samples/sample-program");
+	must_run("cmake --install out --prefix installed && rm -r out origin");
+	assert_works_once_moved("installed");
 }
 
 static void install_here(void)
@@ -133,6 +135,17 @@ static void every_command_has_a_sound_man_page(UNUSED void **state)
 			    "");
 }
 
+static void every_link_in_the_installed_manual_leads_to_a_file(UNUSED void **state)
+{
+	install_here();
+	assert_contains(must_run("cd " PREFIX "/share/doc/rocprofiler-register && "
+				 "grep -ohP '\\]\\(\\K[^):#]+(?=[)#])' *.md | xargs ls -d")
+				.out,
+			"trace.md");
+	must_run("cmp \"$SOURCE/docs/sample.png\" " PREFIX
+		 "/share/doc/rocprofiler-register/sample.png");
+}
+
 static const char *completions(const char *line)
 {
 	return must_run(
@@ -161,6 +174,7 @@ int main(int argc, char **argv)
 		TEST(fetchcontent_from_a_git_url),
 		TEST(the_setup_script_and_the_module_find_their_prefix),
 		TEST(every_command_has_a_sound_man_page),
+		TEST(every_link_in_the_installed_manual_leads_to_a_file),
 		TEST(bash_completes_commands_options_and_pids),
 	};
 
