@@ -13,24 +13,31 @@
 #include "agent/trampoline.h"
 #include "base/thread-id.h"
 
-bool trampoline_has_xsave;
+#define XCR0_AVX 4
+#define CPUID_XSAVE_LEAF 0xd
+#define CPUID_XGETBV_IN_USE 4
 
-/* Once only: a hypervisor makes CPUID slow. */
-static void detect_xsave(void)
+uint8_t trampoline_vectors;
+
+static __attribute__((target("xsave"))) uint8_t vectors_detect(void)
 {
-	static bool detected;
 	unsigned int eax, ebx, ecx, edx;
 
-	if (detected)
-		return;
 	__cpuid(1, eax, ebx, ecx, edx);
-	trampoline_has_xsave = (ecx & bit_OSXSAVE) != 0;
-	detected = true;
+	if (!(ecx & bit_OSXSAVE) || !(__builtin_ia32_xgetbv(0) & XCR0_AVX))
+		return VECTORS_NARROW;
+	__cpuid_count(CPUID_XSAVE_LEAF, 1, eax, ebx, ecx, edx);
+	return eax & CPUID_XGETBV_IN_USE ? VECTORS_WIDE_TRACKED : VECTORS_WIDE;
 }
 
 int calls_start(bool record, const struct call_observer *observer)
 {
-	detect_xsave();
+	/* Once only: a hypervisor makes CPUID slow. */
+	static bool knows_vectors;
+
+	if (!knows_vectors)
+		trampoline_vectors = vectors_detect();
+	knows_vectors = true;
 	pause_set(0, false);
 
 	int error = sites_start(record, observer);

@@ -22,8 +22,10 @@
 #define DW_REG_RIP 16
 #define DW_EH_PE_pcrel_sdata4 0x1b
 
-/* x87, SSE, AVX and the upper halves of %zmm0-15: all that can hold an argument or a result. */
-#define XSAVE_COMPONENTS 0x47
+/* Those of %ymm0-15 and %zmm0-15. With x87 and SSE, that is all that can hold an argument or result. */
+#define XSAVE_UPPER_HALVES 0x44
+#define XSAVE_COMPONENTS (XSAVE_UPPER_HALVES | 3)
+#define XGETBV_IN_USE 1
 #define XSAVE_HEADER 512
 #define XSAVE_SIZE 2688
 
@@ -125,10 +127,29 @@ function trampoline_keep_vectors
 	and $-64, %rsp
 	mov %rdi, %r11
 	mov %rsi, %rdi
-	cmpb $0, trampoline_has_xsave(%rip)
-	je 1f
+	cmpb $VECTORS_WIDE, trampoline_vectors(%rip)
+	jb 1f
+	je 3f
 
-	xor %edx, %edx
+	/* xsave and xrstor take over 100 ns, and the upper halves are nearly always zero. */
+	mov $XGETBV_IN_USE, %ecx
+	xgetbv
+	test $XSAVE_UPPER_HALVES, %al
+	jnz 3f
+
+1:	.irp number, 0, 1, 2, 3, 4, 5, 6, 7
+	movaps %xmm\number, 16 * \number(%rsp)
+	.endr
+	call *%r11
+	cmpb $VECTORS_NARROW, trampoline_vectors(%rip)
+	je 2f
+	vzeroupper
+2:	.irp number, 0, 1, 2, 3, 4, 5, 6, 7
+	movaps 16 * \number(%rsp), %xmm\number
+	.endr
+	jmp 4f
+
+3:	xor %edx, %edx
 	.irp offset, 0, 8, 16, 24, 32, 40, 48, 56
 	mov %rdx, XSAVE_HEADER + \offset(%rsp)
 	.endr
@@ -138,13 +159,8 @@ function trampoline_keep_vectors
 	xor %edx, %edx
 	mov $XSAVE_COMPONENTS, %eax
 	xrstor (%rsp)
-	jmp 2f
 
-1:	fxsave (%rsp)
-	call *%r11
-	fxrstor (%rsp)
-
-2:	leave
+4:	leave
 	.cfi_def_cfa %rsp, 8
 	ret
 end trampoline_keep_vectors

@@ -4,6 +4,10 @@
 #define TRAMPOLINE_STUBS 8192
 #define TRAMPOLINE_STUB_SIZE 16
 
+#define VECTORS_NARROW 0 /* there is no AVX */
+#define VECTORS_WIDE 1
+#define VECTORS_WIDE_TRACKED 2 /* the processor tells whether their upper halves are in use */
+
 #ifndef __ASSEMBLER__
 
 #include <stdbool.h>
@@ -18,9 +22,9 @@ extern char trampoline_stubs[TRAMPOLINE_STUBS][TRAMPOLINE_STUB_SIZE];
 /* Where every wrapped function returns to. */
 extern char trampoline_return[];
 
-extern bool trampoline_has_xsave;
+extern uint8_t trampoline_vectors; /* a VECTORS_ value */
 
-/* Calls `function` and then puts the floating-point and vector registers back as they were. */
+/* Calls `function`, which must leave x87 alone, and keeps the vector arguments and results. */
 void trampoline_keep_vectors(void (*function)(void *), void *argument);
 
 struct call_plan {

@@ -101,7 +101,8 @@ static void run_processes(long count)
 static void run_rounds(long count)
 {
 	while (count--) {
-		call((void *)500);
+		for (int i = 0; i < 30000; i++)
+			__asm__ volatile("");
 		ROCREG_PROGRESS();
 	}
 }

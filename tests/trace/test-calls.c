@@ -9,7 +9,6 @@ struct route {
 	const char *init, *pair, *call_back;
 };
 
-/* Without the time-stamp counter, every call takes the slow path. */
 static const struct route routes[] = {
 	{ "", "table", "rocshmem_table0_slot0", "rocshmem_table0_slot5", "rocshmem_table0_slot10" },
 	{ "", "plain", "hipInit", "hipIntegerPair", "hipCallBack" },
@@ -28,6 +27,15 @@ static void arguments_results_and_errno_pass_unchanged(UNUSED void **state)
 {
 	for (const struct route *route = routes; route < ROUTES_END; route++)
 		assert_int_equal(summary_count(trace_case(route, "values").err, route->pair), 4000);
+}
+
+/* Under causal, every call takes the path that may use the vector registers. */
+static void they_pass_the_slow_path_too(UNUSED void **state)
+{
+	assert_contains(must_run(ROCREG "causal -e -s 50 --function hipReals -o p.coz "
+					"\"$FIXTURES/trace-call-plain\" values")
+				.err,
+			"hipReals");
 }
 
 static void nested_calls_nest(UNUSED void **state)
@@ -130,6 +138,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(arguments_results_and_errno_pass_unchanged),
+		TEST(they_pass_the_slow_path_too),
 		TEST(nested_calls_nest),
 		TEST(calls_nested_past_the_limit_still_work),
 		TEST(exceptions_pass_through),
