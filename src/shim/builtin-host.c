@@ -5,6 +5,7 @@
 
 #include "base/guard.h"
 #include "base/reasons.h"
+#include "shim/attach/worker.h"
 #include "shim/hooks.h"
 #include "shim/subscribers.h"
 #include "shim/turn.h"
@@ -15,7 +16,7 @@
 
 /* Of two seconds each. */
 enum {
-	EXIT_WAITS = 30
+	FINISH_WAITS = 30
 };
 
 static struct tool *hosted;
@@ -146,16 +147,26 @@ static bool is_left_to_us(const void *data)
 	return tool->finishing_in_pid != getpid() || pthread_equal(tool->finisher, pthread_self());
 }
 
+/* An exit and a detach can meet, with one of them in the middle of the tool's output. */
+static void await_other_finisher(const struct tool *tool)
+{
+	for (int waits = 0; waits < FINISH_WAITS && !turn_wait_until(is_left_to_us, tool);)
+		waits++;
+}
+
 static void finalize_at_exit(void)
 {
+	bool all_finished = true;
+
 	guard_lock();
 	for (struct tool *tool = hosted; tool; tool = tool->next_hosted) {
-		/* A detach on another thread may be in the middle of its output. */
-		for (int waits = 0; waits < EXIT_WAITS && !turn_wait_until(is_left_to_us, tool);)
-			waits++;
+		await_other_finisher(tool);
+		all_finished &= tool->finishing_in_pid != getpid();
 		if (tool->started_in_pid == getpid())
 			finalize(tool);
 	}
+	if (all_finished)
+		worker_confirm_at_exit();
 	guard_unlock();
 }
 
@@ -276,6 +287,7 @@ const char *builtin_host_attach(struct tool *tool, int *result)
 
 void builtin_host_detach(struct tool *tool)
 {
+	await_other_finisher(tool);
 	if (tool->state != TOOL_RUNNING)
 		return;
 	if (can_detach(tool))

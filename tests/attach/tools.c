@@ -1,4 +1,5 @@
 /* What tools are told, in which order, and what is left of them afterwards. */
+
 #include "attach/target.h"
 
 static void attach_call_detach(const struct target *target, const char *tool, const char *setting,
@@ -97,6 +98,22 @@ static void a_slow_detach_holds_up_the_exit_and_nothing_else(UNUSED void **state
 	write_file("go-on", "");
 	assert_contains(target_finish(&target).out, "only.so detach after 0\n");
 	assert_int_equal(process_finish(attacher).status, 0);
+}
+
+static void a_detach_waits_for_a_tool_that_an_exit_is_finishing(UNUSED void **state)
+{
+	struct target target = target_start("", "commands");
+	struct process *attacher = process_start(
+		ROCREG "attach -p %d -t only.so -e ROCP_TEST_ON_DETACH=wait && ls finished",
+		target.pid);
+
+	assert_string_equal(process_read_line(target.process), "only.so attach");
+	process_send(target.process, "exit\n");
+	assert_contains(process_read_line(target.process), "ok, ");
+	assert_string_equal(process_read_line(target.process), "only.so is slow");
+	process_send(attacher, "\n");
+	write_file("go-on", "");
+	assert_string_equal(process_finish(attacher).out, "finished\n");
 }
 
 static void a_detach_that_the_target_does_not_survive_is_a_failure(UNUSED void **state)
@@ -307,6 +324,7 @@ int main(int argc, char **argv)
 		ATTACH_TEST(a_tool_from_start_up_outlasts_its_own_attach),
 		ATTACH_TEST(a_rebuilt_tool_runs_its_new_code),
 		ATTACH_TEST(a_slow_detach_holds_up_the_exit_and_nothing_else),
+		ATTACH_TEST(a_detach_waits_for_a_tool_that_an_exit_is_finishing),
 		ATTACH_TEST(a_detach_that_the_target_does_not_survive_is_a_failure),
 		ATTACH_TEST(perl_is_refused_where_it_would_not_survive),
 		ATTACH_TEST(a_child_forked_under_jemalloc_does_not_hang),

@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/guard.h"
 #include "base/thread-id.h"
 #include "shim/attach/session.h"
 
@@ -23,6 +24,9 @@ struct worker {
 	int files[ATTACH_PASSED_FILES_MAX];
 	size_t file_count;
 };
+
+/* The one whose attacher has yet to hear that the tools are done. Under the guard. */
+static struct worker *unconfirmed;
 
 bool thread_start_quietly(void *(*routine)(void *), void *argument)
 {
@@ -137,16 +141,32 @@ static void *serve(void *data)
 
 	prctl(PR_SET_NAME, "rocreg-attach");
 	session = serve_request(worker, &reply);
+	guard_lock();
 	answer(worker, &reply);
+	if (session)
+		unconfirmed = worker;
+	guard_unlock();
 	if (session) {
 		while (channel_wait(&worker->channel) == 0 && peer_is_alive(worker))
 			;
 		session_end(session);
+		guard_lock();
 		answer(worker, &reply);
+		if (unconfirmed == worker)
+			unconfirmed = NULL;
+		guard_unlock();
 	}
 	channel_close(&worker->channel);
 	free(worker);
 	return NULL;
+}
+
+void worker_confirm_at_exit(void)
+{
+	const struct attach_reply reply = { .magic = ATTACH_MAGIC };
+
+	if (unconfirmed)
+		channel_send(&unconfirmed->channel, &reply, sizeof(reply));
 }
 
 /* A process that could become another user again is not the peer's alone. */

@@ -11,5 +11,8 @@ void worker_start_for_listener(const struct channel *listener);
 /* Does the least that it can, for it runs on a borrowed thread. */
 void worker_start_for_borrower(uint64_t token, uint64_t secret);
 
+/* Tells the attacher that the tools are done: its worker may not live to. Hold the guard. */
+void worker_confirm_at_exit(void);
+
 /* Starts a detached thread that takes none of the host's signals. */
 bool thread_start_quietly(void *(*routine)(void *), void *argument);
