@@ -42,7 +42,8 @@ static void write_without_signals(int fd, const struct iovec *parts, int count)
 	if (writev(fd, parts, count) < 0 && (errno == EPIPE || errno == EFBIG)) {
 		int raised = errno == EPIPE ? SIGPIPE : SIGXFSZ;
 
-		sigdelset(&fatal, SIGPIPE + SIGXFSZ - raised);
+		sigemptyset(&fatal);
+		sigaddset(&fatal, raised);
 		if (!sigismember(&pending, raised))
 			sigtimedwait(&fatal, NULL, &no_wait);
 	}

@@ -16,7 +16,7 @@
 
 /* Of two seconds each. */
 enum {
-	FINISH_WAITS = 30
+	BUSY_WAITS = 30
 };
 
 static struct tool *hosted;
@@ -91,10 +91,21 @@ static bool can_detach(const struct tool *tool)
 	return tool->attach_callbacks.tool_attach || tool->attach_callbacks.tool_detach;
 }
 
+static void busy_begin(struct tool *tool)
+{
+	tool->busy_in_pid = getpid();
+	tool->busy_thread = pthread_self();
+}
+
+static void busy_end(struct tool *tool)
+{
+	tool->busy_in_pid = 0;
+	turn_notify();
+}
+
 static void call_last(struct tool *tool, void (*callback)(void *data), void *data)
 {
-	tool->finishing_in_pid = getpid();
-	tool->finisher = pthread_self();
+	busy_begin(tool);
 	/* Its hooks come off first, so that it can write its output in peace. */
 	if (tool->state != TOOL_RUNNING)
 		tool_silence(tool);
@@ -104,8 +115,7 @@ static void call_last(struct tool *tool, void (*callback)(void *data), void *dat
 	guard_lock();
 	if (tool->state != TOOL_RUNNING)
 		tool_silence(tool);
-	tool->finishing_in_pid = 0;
-	turn_notify();
+	busy_end(tool);
 }
 
 static void suspend(struct tool *tool)
@@ -144,13 +154,13 @@ static bool is_left_to_us(const void *data)
 {
 	const struct tool *tool = data;
 
-	return tool->finishing_in_pid != getpid() || pthread_equal(tool->finisher, pthread_self());
+	return tool->busy_in_pid != getpid() || tool->busy_thread == pthread_self();
 }
 
-/* An exit and a detach can meet, with one of them in the middle of the tool's output. */
-static void await_other_finisher(const struct tool *tool)
+/* An exit can meet an attach or a detach, with one of them inside the tool. */
+static void await_other_thread(const struct tool *tool)
 {
-	for (int waits = 0; waits < FINISH_WAITS && !turn_wait_until(is_left_to_us, tool);)
+	for (int waits = 0; waits < BUSY_WAITS && !turn_wait_until(is_left_to_us, tool);)
 		waits++;
 }
 
@@ -160,8 +170,8 @@ static void finalize_at_exit(void)
 
 	guard_lock();
 	for (struct tool *tool = hosted; tool; tool = tool->next_hosted) {
-		await_other_finisher(tool);
-		all_finished &= tool->finishing_in_pid != getpid();
+		await_other_thread(tool);
+		all_finished &= tool->busy_in_pid != getpid();
 		if (tool->started_in_pid == getpid())
 			finalize(tool);
 	}
@@ -273,11 +283,13 @@ const char *builtin_host_attach(struct tool *tool, int *result)
 	tool->state = TOOL_RUNNING;
 	tool->started_in_pid = getpid();
 	subscribers_revive(tool);
+	busy_begin(tool);
 	enter_tool(tool);
 	if (tool->attach_callbacks.tool_attach)
 		*result = tool->attach_callbacks.tool_attach(NULL, NULL, 0,
 							     tool->attach_callbacks.tool_data);
 	leave_tool();
+	busy_end(tool);
 	if (*result != 0)
 		return "tool_attach";
 	tool->is_attached = tool->state == TOOL_RUNNING;
@@ -287,7 +299,7 @@ const char *builtin_host_attach(struct tool *tool, int *result)
 
 void builtin_host_detach(struct tool *tool)
 {
-	await_other_finisher(tool);
+	await_other_thread(tool);
 	if (tool->state != TOOL_RUNNING)
 		return;
 	if (can_detach(tool))

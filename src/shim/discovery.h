@@ -43,8 +43,8 @@ struct tool {
 	uint32_t priority;
 	int started_in_pid;
 	int initialize_result;
-	int finishing_in_pid; /* while `finisher` is in its last callback */
-	pthread_t finisher;
+	int busy_in_pid; /* while `busy_thread` is attaching, detaching or finalising it */
+	pthread_t busy_thread;
 	ino_t inode;        /* of the file that an attach first loaded it from */
 	bool is_starting;   /* what it subscribes meanwhile comes back at every attach */
 	bool owns_its_code; /* false while an attach may yet fail: the code may be at other work */

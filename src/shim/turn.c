@@ -23,7 +23,7 @@ bool turn_is_free(void)
 bool turn_is_foreign(void)
 {
 	/* A child's new thread may have the identity of one that it lost. */
-	return held && (abandoned || !pthread_equal(holder, pthread_self()));
+	return held && (abandoned || holder != pthread_self());
 }
 
 bool turn_is_mine(void)

@@ -104,16 +104,29 @@ static void a_detach_waits_for_a_tool_that_an_exit_is_finishing(UNUSED void **st
 {
 	struct target target = target_start("", "commands");
 	struct process *attacher = process_start(
-		ROCREG "attach -p %d -t only.so -e ROCP_TEST_ON_DETACH=wait && ls finished",
+		ROCREG
+		"attach -p %d -t only.so -e ROCP_TEST_ON_DETACH=wait 2>&1 && test -e finished",
 		target.pid);
 
+	while (!strstr(process_read_line(attacher), "press Enter"))
+		;
 	assert_string_equal(process_read_line(target.process), "only.so attach");
 	process_send(target.process, "exit\n");
 	assert_contains(process_read_line(target.process), "ok, ");
 	assert_string_equal(process_read_line(target.process), "only.so is slow");
 	process_send(attacher, "\n");
 	write_file("go-on", "");
-	assert_string_equal(process_finish(attacher).out, "finished\n");
+	assert_int_equal(process_finish(attacher).status, 0);
+}
+
+static void an_exit_lets_a_tool_finish_attaching(UNUSED void **state)
+{
+	struct target target = target_start("", "commands");
+
+	process_start(ROCREG "attach -p %d -t only.so -e ROCP_TEST_SLOW_ATTACH=1", target.pid);
+	assert_string_equal(process_read_line(target.process), "only.so is slow");
+	write_file("go-on", "");
+	assert_contains(target_finish(&target).out, "only.so attach\nonly.so detach after 0\n");
 }
 
 static void a_detach_that_the_target_does_not_survive_is_a_failure(UNUSED void **state)
@@ -325,6 +338,7 @@ int main(int argc, char **argv)
 		ATTACH_TEST(a_rebuilt_tool_runs_its_new_code),
 		ATTACH_TEST(a_slow_detach_holds_up_the_exit_and_nothing_else),
 		ATTACH_TEST(a_detach_waits_for_a_tool_that_an_exit_is_finishing),
+		ATTACH_TEST(an_exit_lets_a_tool_finish_attaching),
 		ATTACH_TEST(a_detach_that_the_target_does_not_survive_is_a_failure),
 		ATTACH_TEST(perl_is_refused_where_it_would_not_survive),
 		ATTACH_TEST(a_child_forked_under_jemalloc_does_not_hang),

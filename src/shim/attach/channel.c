@@ -67,6 +67,11 @@ int channel_wait(const struct channel *channel)
 	return is_ours(channel) ? ready > 0 : -1;
 }
 
+void channel_back_off(void)
+{
+	poll(NULL, 0, WAIT_MS);
+}
+
 void channel_send(const struct channel *channel, const void *data, size_t size)
 {
 	if (is_ours(channel))

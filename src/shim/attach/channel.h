@@ -19,6 +19,9 @@ void channel_close(struct channel *channel);
 /* Waits up to a second for input or its end. Returns 1, 0, or -1 if the socket is ours no more. */
 int channel_wait(const struct channel *channel);
 
+/* Sleeps for as long, where trying again at once would spin. */
+void channel_back_off(void);
+
 void channel_send(const struct channel *channel, const void *data, size_t size);
 
 /* A child must not keep its parent's connections alive. */

@@ -34,7 +34,7 @@ static size_t published_count;
 static char *keep_entry(const char *name, const char *value)
 {
 	size_t size = strlen(name) + strlen(value) + 2;
-	struct kept_entry *entry = malloc(sizeof(*entry) + size);
+	struct kept_entry *entry = calloc(1, sizeof(*entry) + size);
 
 	if (!entry)
 		return NULL;

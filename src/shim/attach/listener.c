@@ -74,7 +74,7 @@ static void *park(UNUSED void *data)
 		 */
 		channel_close(&listener);
 		do
-			sleep(1);
+			channel_back_off();
 		while (!start_listening());
 	}
 	return NULL;

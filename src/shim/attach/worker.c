@@ -81,11 +81,15 @@ static bool receive(struct worker *worker, void *buffer, size_t size)
 	return true;
 }
 
-static void answer(const struct worker *worker, struct attach_reply *reply)
+static void answer(struct worker *worker, struct attach_reply *reply, bool is_attached)
 {
 	reply->magic = ATTACH_MAGIC;
 	reply->worker = own_thread_id();
+	guard_lock();
 	channel_send(&worker->channel, reply, sizeof(*reply));
+	if (is_attached || unconfirmed == worker)
+		unconfirmed = is_attached ? worker : NULL;
+	guard_unlock();
 }
 
 static uint64_t serve_request(struct worker *worker, struct attach_reply *reply)
@@ -96,7 +100,7 @@ static uint64_t serve_request(struct worker *worker, struct attach_reply *reply)
 
 	if (receive(worker, &request, sizeof(request)) && attach_request_is_sane(&request) &&
 	    request.secret == worker->secret)
-		payload = malloc((size_t)request.tools_size + request.environment_size);
+		payload = calloc(1, (size_t)request.tools_size + request.environment_size);
 	if (payload &&
 	    receive(worker, payload, (size_t)request.tools_size + request.environment_size) &&
 	    attach_payload_is_sane(&request, payload)) {
@@ -141,20 +145,12 @@ static void *serve(void *data)
 
 	prctl(PR_SET_NAME, "rocreg-attach");
 	session = serve_request(worker, &reply);
-	guard_lock();
-	answer(worker, &reply);
-	if (session)
-		unconfirmed = worker;
-	guard_unlock();
+	answer(worker, &reply, session != 0);
 	if (session) {
 		while (channel_wait(&worker->channel) == 0 && peer_is_alive(worker))
 			;
 		session_end(session);
-		guard_lock();
-		answer(worker, &reply);
-		if (unconfirmed == worker)
-			unconfirmed = NULL;
-		guard_unlock();
+		answer(worker, &reply, false);
 	}
 	channel_close(&worker->channel);
 	free(worker);
@@ -163,8 +159,9 @@ static void *serve(void *data)
 
 void worker_confirm_at_exit(void)
 {
-	const struct attach_reply reply = { .magic = ATTACH_MAGIC };
+	struct attach_reply reply = { 0 };
 
+	reply.magic = ATTACH_MAGIC;
 	if (unconfirmed)
 		channel_send(&unconfirmed->channel, &reply, sizeof(reply));
 }
@@ -187,7 +184,7 @@ void worker_start_for_listener(const struct channel *listener)
 
 	if (!worker || !channel_open(&worker->channel, listener)) {
 		free(worker);
-		sleep(1); /* the connection is still waiting, and would have us spin */
+		channel_back_off(); /* the connection is still waiting, and would have us spin */
 		return;
 	}
 	read_peer(worker);
@@ -198,7 +195,7 @@ void worker_start_for_listener(const struct channel *listener)
 		return;
 	else
 		reply_refuse(&reply, ATTACH_FAILED, "it cannot start a thread; raise its limits");
-	answer(worker, &reply);
+	answer(worker, &reply, false);
 	channel_close(&worker->channel);
 	free(worker);
 }
