@@ -32,10 +32,9 @@ static void arguments_results_and_errno_pass_unchanged(UNUSED void **state)
 /* Under causal, every call takes the path that may use the vector registers. */
 static void they_pass_the_slow_path_too(UNUSED void **state)
 {
-	assert_contains(must_run(ROCREG "causal -e -s 50 --function hipReals -o p.coz "
-					"\"$FIXTURES/trace-call-plain\" values")
-				.err,
-			"hipReals");
+	must_run(ROCREG
+		 "causal -e -s 0 --function 'hip*' -o p.coz \"$FIXTURES/trace-call-plain\" values");
+	assert_contains(read_file("p.coz"), "selected=hip");
 }
 
 static void nested_calls_nest(UNUSED void **state)

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/auxv.h>
-#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -64,7 +63,7 @@ static void *park(UNUSED void *data)
 {
 	int ready;
 
-	prctl(PR_SET_NAME, PARKED_THREAD_NAME);
+	thread_settle_in(PARKED_THREAD_NAME);
 	while ((ready = channel_wait(&listener)) != 0 || !is_last_thread()) {
 		if (ready > 0)
 			worker_start_for_listener(&listener);

@@ -18,6 +18,7 @@ enum {
 
 struct worker {
 	struct channel channel;
+	bool calls_back; /* or else it is connected from the start */
 	uint64_t token;
 	uint64_t secret;
 	struct ucred peer;
@@ -39,9 +40,14 @@ bool thread_start_quietly(void *(*routine)(void *), void *argument)
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 	started = pthread_create(&thread, NULL, routine, argument) == 0;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (started)
-		pthread_detach(thread);
 	return started;
+}
+
+void thread_settle_in(const char *name)
+{
+	prctl(PR_SET_NAME, name);
+	/* Left to its creator, this would race with the thread's end. */
+	pthread_detach(pthread_self());
 }
 
 static void keep_files(struct worker *worker, struct msghdr *message)
@@ -137,13 +143,11 @@ static void read_peer(struct worker *worker)
 		worker->peer = (struct ucred){ .uid = (uid_t)-1 };
 }
 
-static void *serve(void *data)
+static void serve(struct worker *worker)
 {
-	struct worker *worker = data;
 	struct attach_reply reply = { 0 };
 	uint64_t session;
 
-	prctl(PR_SET_NAME, "rocreg-attach");
 	session = serve_request(worker, &reply);
 	answer(worker, &reply, session != 0);
 	if (session) {
@@ -152,7 +156,40 @@ static void *serve(void *data)
 		session_end(session);
 		answer(worker, &reply, false);
 	}
-	channel_close(&worker->channel);
+}
+
+/*
+ * The kernel has checked the right to ptrace us, and the secret shows that the peer is who used
+ * it. That holds also where a user namespace hides who the peer is.
+ */
+static bool call_back(struct worker *worker)
+{
+	struct sockaddr_un address;
+	socklen_t size = attach_callback_address(&address, worker->token);
+	sigset_t all;
+
+	/* The stub blocked libc's own signals too, without which the host's setuid would hang. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, NULL);
+	if (!channel_open(&worker->channel, NULL))
+		return false;
+	if (connect(worker->channel.fd, (struct sockaddr *)&address, size) != 0) {
+		channel_close(&worker->channel);
+		return false;
+	}
+	read_peer(worker);
+	return true;
+}
+
+static void *work(void *data)
+{
+	struct worker *worker = data;
+
+	thread_settle_in("rocreg-attach");
+	if (!worker->calls_back || call_back(worker)) {
+		serve(worker);
+		channel_close(&worker->channel);
+	}
 	free(worker);
 	return NULL;
 }
@@ -191,7 +228,7 @@ void worker_start_for_listener(const struct channel *listener)
 	if (!may_attach(worker->peer.uid))
 		reply_refuse(&reply, ATTACH_FORBIDDEN,
 			     "it belongs to another user; attach as that user, or as root");
-	else if (thread_start_quietly(serve, worker))
+	else if (thread_start_quietly(work, worker))
 		return;
 	else
 		reply_refuse(&reply, ATTACH_FAILED, "it cannot start a thread; raise its limits");
@@ -200,39 +237,15 @@ void worker_start_for_listener(const struct channel *listener)
 	free(worker);
 }
 
-/*
- * The kernel has checked the right to ptrace us, and the secret shows that the peer is who used
- * it. That holds also where a user namespace hides who the peer is.
- */
-static void *call_back(void *data)
-{
-	struct worker *worker = data;
-	struct sockaddr_un address;
-	socklen_t size = attach_callback_address(&address, worker->token);
-	sigset_t all;
-
-	/* The stub blocked libc's own signals too, without which the host's setuid would hang. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, NULL);
-	if (channel_open(&worker->channel, NULL)) {
-		if (connect(worker->channel.fd, (struct sockaddr *)&address, size) == 0) {
-			read_peer(worker);
-			return serve(worker);
-		}
-		channel_close(&worker->channel);
-	}
-	free(worker);
-	return NULL;
-}
-
 void worker_start_for_borrower(uint64_t token, uint64_t secret)
 {
 	struct worker *worker = calloc(1, sizeof(*worker));
 
 	if (!worker)
 		return;
+	worker->calls_back = true;
 	worker->token = token;
 	worker->secret = secret;
-	if (!thread_start_quietly(call_back, worker))
+	if (!thread_start_quietly(work, worker))
 		free(worker);
 }

@@ -14,5 +14,8 @@ void worker_start_for_borrower(uint64_t token, uint64_t secret);
 /* Tells the attacher that the tools are done: its worker may not live to. Hold the guard. */
 void worker_confirm_at_exit(void);
 
-/* Starts a detached thread that takes none of the host's signals. */
+/* Starts a thread that takes none of the host's signals. It must call thread_settle_in(). */
 bool thread_start_quietly(void *(*routine)(void *), void *argument);
+
+/* Names and detaches the calling thread. */
+void thread_settle_in(const char *name);
