@@ -182,8 +182,9 @@ static uint64_t tick_take(struct cpu_alarm *alarm)
 	uint64_t system_time = system_time_take(alarm, &user_time);
 
 	/* An event's last signal can be lost, as when glibc has displaced the handler. */
+	uint64_t patience = alarm->signals_left == 1 ? 0 : SILENCE_LIMIT;
 	if (!alarm->event_has_fired &&
-	    user_time - alarm->user_time > 2 * alarm->stride * alarm->period + SILENCE_LIMIT)
+	    user_time - alarm->user_time > 2 * alarm->stride * alarm->period + patience)
 		event_renew(alarm);
 	if (alarm->event_has_fired)
 		alarm->user_time = user_time;
